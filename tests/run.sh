@@ -127,6 +127,7 @@ export TYCHO_DATA_DIR="$build/share/tycho"
 unset MAKEFLAGS MFLAGS MAKELEVEL
 trap 'exit 130' INT
 
+echo "$slower" >slower
 prepare "$@"
 all=$(pending host && pending guest)
 if [ -z "$all" ]; then
