@@ -37,7 +37,8 @@ boot() {
 }
 
 takes_only_its_own() {
-	equal "$(wc -l <present)" 7
+	# On vfio-user ours is no ivshmem device.
+	equal "$(cat present bound | grep -o '0000:..:..\..' | sort -u | wc -l)" 7
 	equal "$(wc -l <bound)" 1
 	equal "$(wc -l <nodes)" 1
 }
