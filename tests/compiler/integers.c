@@ -57,7 +57,7 @@ REFERENCE(same, a)
 REFERENCE(clamped, clamp(a, form->result))
 REFERENCE(sum, has(form, "sat") ? clamp(a + b, form->result) : a + b)
 REFERENCE(difference, has(form, "sat") ? clamp(a - b, form->result) : a - b)
-REFERENCE(product, upper(a, b, 0) + c)
+REFERENCE(product, (unsigned __int128)upper(a, b, 0) + c)
 REFERENCE(high_product, has(form, "sat") ?
 	  clamp(upper(a, b, bits) + c, form->result) : upper(a, b, bits) + c)
 REFERENCE(product24,

@@ -73,6 +73,7 @@ build_all() {
 # One build serves the tests and the fuzzers.
 configure_asan() {
 	export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+	export LSAN_OPTIONS="suppressions='$PWD/tests/deep/leaks.supp':print_suppressions=0"
 	configure asan address,undefined \
 		'-gline-tables-only -fno-sanitize-recover=all -fsanitize-coverage=inline-8bit-counters,pc-table'
 }

@@ -116,11 +116,12 @@ static uint32_t constant_source(const struct op *op, int index)
 /* To scale an index, the boards shifted; only 64 bits took a second addition. */
 static bool only_scales(const struct op *op)
 {
-	uint32_t factor = constant_source(op, 1);
+	uint32_t factor;
 
-	return (op->opcode == TYCHO_OP_IMAD ||
-		op->opcode == TYCHO_OP_IMAD_WIDE) &&
-	       factor && factor <= 16 && powerof2(factor);
+	if (op->opcode != TYCHO_OP_IMAD && op->opcode != TYCHO_OP_IMAD_WIDE)
+		return false;
+	factor = constant_source(op, 1);
+	return factor && factor <= 16 && powerof2(factor);
 }
 
 static struct recipe recipe_of(const struct op *op, enum tycho_unit unit)
