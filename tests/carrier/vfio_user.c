@@ -266,6 +266,11 @@ static void windows_lie_inside_their_file_and_apart(void **state)
 	close(fd);
 }
 
+static uint8_t *byte_at(const struct dma *dma, uint64_t address, bool write)
+{
+	return dma_find(dma, (struct dma_range){ address, 1 }, write);
+}
+
 static void dma_reaches_only_what_is_mapped_and_as_it_is_mapped(void **state)
 {
 	int fd = make_file(4 * PAGE);
@@ -278,14 +283,19 @@ static void dma_reaches_only_what_is_mapped_and_as_it_is_mapped(void **state)
 			     3 * PAGE, true));
 	assert_false(dma_map(&dma, (struct dma_range){ 3 * PAGE, PAGE }, -1, 0,
 			     true));
-	assert_null(dma_find(&dma, PAGE - 1, false));
-	assert_null(dma_find(&dma, PAGE, true));
-	assert_null(dma_find(&dma, 3 * PAGE, false));
-	assert_int_equal(*dma_find(&dma, PAGE + 9, false), 'x');
-	*dma_find(&dma, 2 * PAGE + 9, true) = 'y';
-	assert_int_equal(*dma_find(&dma, PAGE + 9, false), 'y');
+	assert_null(byte_at(&dma, PAGE - 1, false));
+	assert_null(byte_at(&dma, PAGE, true));
+	assert_null(byte_at(&dma, 3 * PAGE, false));
+	assert_int_equal(*byte_at(&dma, PAGE + 9, false), 'x');
+	*byte_at(&dma, 2 * PAGE + 9, true) = 'y';
+	assert_int_equal(*byte_at(&dma, PAGE + 9, false), 'y');
+	/* Neighbours in the guest need not be so in the file. */
+	assert_non_null(
+		dma_find(&dma, (struct dma_range){ PAGE, PAGE }, false));
+	assert_null(
+		dma_find(&dma, (struct dma_range){ PAGE + 1, PAGE }, false));
 	assert_false(dma_unmap(&dma, (struct dma_range){ 2 * PAGE, PAGE }));
-	assert_null(dma_find(&dma, 2 * PAGE, false));
+	assert_null(byte_at(&dma, 2 * PAGE, false));
 	dma_unmap_all(&dma);
 	close(fd);
 }

@@ -29,6 +29,7 @@ tangle = custom_target(
 )
 
 foreach name, args : {
+  'formulas': [],
   'mmu': [],
   'paths': [],
   'preemption': tangle.full_path(),

@@ -263,6 +263,7 @@ static void a_damaged_save_area_fails_only_its_queue(void **state)
 static void paths_and_threads_agree_on_bits_and_device_time(void **state)
 {
 	static const struct rig_options ways[] = {
+		{ .widest_path = EMULATOR_PLAIN },
 		{ .widest_path = EMULATOR_PORTABLE },
 		{ .widest_path = EMULATOR_AVX2 },
 		{ .threads = 1 },

@@ -171,13 +171,16 @@ void dma_unmap_all(struct dma *dma)
 	*dma = (struct dma){};
 }
 
-uint8_t *dma_find(const struct dma *dma, uint64_t address, bool write)
+uint8_t *dma_find(const struct dma *dma, struct dma_range range, bool write)
 {
 	const struct window *window =
-		find_window(dma, (struct dma_range){ address, 1 });
+		find_window(dma, (struct dma_range){ range.address, 1 });
+	uint64_t within;
 
 	if (!window || !window->file || (write && !window->writable))
 		return NULL;
-	return window->file->memory + window->offset +
-	       (address - window->range.address);
+	within = range.address - window->range.address;
+	if (range.bytes > window->range.bytes - within)
+		return NULL;
+	return window->file->memory + window->offset + within;
 }

@@ -36,6 +36,6 @@ int dma_unmap(struct dma *dma, struct dma_range range);
 void dma_unmap_all(struct dma *dma);
 
 /* As bus_find(). Several threads may call it at once. */
-uint8_t *dma_find(const struct dma *dma, uint64_t address, bool write);
+uint8_t *dma_find(const struct dma *dma, struct dma_range range, bool write);
 
 #endif

@@ -50,13 +50,15 @@ static void interrupt_guest(void *opaque)
 		(void)eventfd_write(server->interrupt_fd, 1);
 }
 
-static uint8_t *find_memory(void *opaque, uint64_t address, bool write)
+static uint8_t *find_memory(void *opaque, uint64_t address, uint64_t bytes,
+			    bool write)
 {
 	const struct server *server = opaque;
 
 	if (!function_is_bus_master(&server->function))
 		return NULL;
-	return dma_find(&server->dma, address, write);
+	return dma_find(&server->dma, (struct dma_range){ address, bytes },
+			write);
 }
 
 /* Each handler returns the size of the reply's payload, or a negative errno. */

@@ -20,7 +20,8 @@ struct bus {
 	struct bus_region regions[BUS_MAX_REGIONS];
 	unsigned int region_count;
 	/* Optional: bus_find() for memory that comes and goes. Any thread calls it. */
-	uint8_t *(*find)(void *context, uint64_t address, bool write);
+	uint8_t *(*find)(void *context, uint64_t address, uint64_t bytes,
+			 bool write);
 	void *find_context;
 	/* TYCHO_CONTROL_BYTES, which the guest may change at any moment. */
 	void *control;
@@ -28,17 +29,19 @@ struct bus {
 	void *carrier;
 };
 
-/* The host's address for a DMA address, good to the end of its page, or NULL. */
+/* The host's address for some DMA addresses that lie in one piece, or NULL. */
 static inline uint8_t *bus_find(const struct bus *bus, uint64_t address,
-				bool write)
+				uint64_t bytes, bool write)
 {
 	for (unsigned int i = 0; i < bus->region_count; i++) {
 		const struct bus_region *region = &bus->regions[i];
+		uint64_t offset = address - region->address;
 
-		if (address - region->address < region->bytes)
-			return region->host + (address - region->address);
+		if (offset < region->bytes && bytes <= region->bytes - offset)
+			return region->host + offset;
 	}
-	return bus->find ? bus->find(bus->find_context, address, write) : NULL;
+	return bus->find ? bus->find(bus->find_context, address, bytes, write) :
+			   NULL;
 }
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "bits.h"
 #include "context_registers.h"
+#include "executor.h"
 
 /* The offset of a warp's record in its block's; one past the last is the size. */
 static uint64_t warp_offset(const struct grid *grid, uint32_t warp)
@@ -93,6 +94,9 @@ uint64_t context_save_block(struct transfer *transfer, struct sm *sm,
 	uint64_t before = transfer->bytes_moved;
 	struct tycho_block_record record = {};
 
+	if (block->formulas)
+		block->grid->executor->write_out(sm, block,
+						 block->formulas->unwritten);
 	for_each_bit(place, block->live_places) {
 		struct warp *warp = &sm->warps[place];
 

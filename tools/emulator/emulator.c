@@ -15,7 +15,7 @@ static const struct executor *choose_executor(enum emulator_path most)
 	if (most <= EMULATOR_AVX2 && __builtin_cpu_supports("x86-64-v3"))
 		return &executor_avx2;
 #endif
-	return &executor_portable;
+	return most == EMULATOR_PLAIN ? &executor_plain : &executor_portable;
 }
 
 static void publish_identity(const struct emulator *emulator)

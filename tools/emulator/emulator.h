@@ -68,6 +68,8 @@ enum emulator_path {
 	EMULATOR_AVX512,
 	EMULATOR_AVX2,
 	EMULATOR_PORTABLE,
+	/* Portable, and without formulas: the reference for the others. */
+	EMULATOR_PLAIN,
 	EMULATOR_PATHS
 };
 

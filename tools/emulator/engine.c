@@ -165,8 +165,11 @@ static void retire_blocks(struct engine *engine, struct sm *sm)
 		struct block *block = &sm->blocks[index];
 		struct task *task = engine->tasks[block->grid->index];
 
-		block->fault.kernel_address = grid_kernel_address(block->grid);
-		fail_task(engine, task, &block->fault);
+		if (block->fault.kind) {
+			block->fault.kernel_address =
+				grid_kernel_address(block->grid);
+			fail_task(engine, task, &block->fault);
+		}
 		task->end_cycle = MAX(task->end_cycle, block->drained_cycle);
 		sm->room_cycle = MAX(sm->room_cycle, block->end_cycle);
 		grid_finish_block(block->grid, block->order.number,

@@ -19,7 +19,7 @@ struct plan {
 static struct plan plan_of(const struct sm *sm, const struct grid *grid)
 {
 	return (struct plan){
-		.warps = count_bits(sm->free_places),
+		.warps = sm->free_warps,
 		.registers = sm->free_registers,
 		.shared_bytes = sm->free_shared_bytes,
 		.blocks = sm->chip->limits.blocks_per_sm -

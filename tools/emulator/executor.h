@@ -5,6 +5,7 @@
 
 #include "program.h"
 
+struct block;
 struct sm;
 struct warp;
 
@@ -13,6 +14,13 @@ struct executor {
 	/* Returns op->run for an instruction that is otherwise decoded. */
 	op_handler (*choose)(const struct grid *grid, enum tycho_opcode opcode,
 			     struct op *op);
+	/* Likewise op->by_formula, and sets op->needs. NULL on the plain path. */
+	op_handler (*choose_by_formula)(const struct grid *grid,
+					enum tycho_opcode opcode,
+					struct op *op);
+	/* Puts some of a block's unwritten formulas into its warps. */
+	void (*write_out)(struct sm *sm, const struct block *block,
+			  uint64_t which);
 	/*
 	 * Fast timing: runs a warp, with those of some other places that can
 	 * keep it company, until they wait or the span ends. Returns the places
@@ -33,6 +41,7 @@ struct executor {
 	uint32_t (*next_instruction)(struct warp *warp);
 };
 
+extern const struct executor executor_plain;
 extern const struct executor executor_portable;
 extern const struct executor executor_avx2;
 extern const struct executor executor_avx512;

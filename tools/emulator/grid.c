@@ -35,6 +35,12 @@ static void number_threads(struct grid *grid)
 		grid->thread_ids[1][thread] = thread / shape[0] % shape[1];
 		grid->thread_ids[2][thread] = thread / shape[0] / shape[1];
 	}
+	for (uint32_t warp = 0; warp < grid->footprint.warps; warp++) {
+		uint32_t first = warp * TYCHO_WARP_LANES;
+
+		grid->warp_origins[warp].x = grid->thread_ids[0][first];
+		grid->warp_origins[warp].y = grid->thread_ids[1][first];
+	}
 }
 
 void grid_prepare(struct grid *grid)
@@ -46,6 +52,9 @@ void grid_prepare(struct grid *grid)
 	grid->lookahead_threads = launch->block[0] * LOOKAHEAD_BLOCKS;
 	grid->footprint = tycho_block_footprint(
 		limits, grid->threads, launch->registers, launch->shared_bytes);
+	grid->suits_formulas = 2 * grid->footprint.warps > GANG_WARPS &&
+			       !(grid->threads % TYCHO_WARP_LANES) &&
+			       grid->executor->choose_by_formula;
 	grid->most_in_flight = limits->sms * grid->footprint.blocks_per_sm;
 	if (launch->local_bytes)
 		grid->most_in_flight =
@@ -141,28 +150,27 @@ static void start_next_block(struct grid *grid, struct block_order *order)
 	}
 }
 
-struct block_order grid_take_block(struct grid *grid)
+void grid_take_block(struct grid *grid, struct block_order *order)
 {
-	struct block_order order = { .threads = grid->threads,
-				     .saved = grid->saved_blocks };
 	struct stage *stage = grid->batches;
 
+	*order = (struct block_order){ .threads = grid->threads,
+				       .saved = grid->saved_blocks };
 	grid->resident_blocks++;
-	grid->saved_blocks -= order.saved;
-	if (order.saved)
-		order.number = flip_first(grid->record.saved_blocks, 0);
+	grid->saved_blocks -= order->saved;
+	if (order->saved)
+		order->number = flip_first(grid->record.saved_blocks, 0);
 	else if (stage)
-		order.number = stage_batch(stage, stage->record->launched++) -
-			       stage->batches;
+		order->number = stage_batch(stage, stage->record->launched++) -
+				stage->batches;
 	else
-		start_next_block(grid, &order);
+		start_next_block(grid, order);
 
 	if (stage) {
-		order.threads = stage->batches[order.number].record.lanes;
-		order.shared = stage->batches[order.number].rows;
-		order.ready_cycle = stage->batches[order.number].cycle;
+		order->threads = stage->batches[order->number].record.lanes;
+		order->shared = stage->batches[order->number].rows;
+		order->ready_cycle = stage->batches[order->number].cycle;
 	}
-	return order;
 }
 
 void grid_finish_block(struct grid *grid, uint32_t number, uint64_t cycle)

@@ -9,6 +9,9 @@
 #include "tycho_hw_context.h"
 #include "tycho_object.h"
 
+/* Enough to hide the host's latencies, and few enough for its cache. */
+#define GANG_WARPS 8
+
 struct executor;
 struct stage;
 
@@ -34,6 +37,12 @@ struct grid {
 	uint32_t threads;
 	/* How far along a row of the grid the host prefetches. */
 	uint32_t lookahead_threads;
+	/* The %tid of each warp's first thread. */
+	struct {
+		uint16_t x, y;
+	} warp_origins[TYCHO_WARP_LANES];
+	/* Its blocks have whole warps, and too many to be ganged with others. */
+	bool suits_formulas;
 
 	struct program program;
 	/* Any SM may set this, atomically. */
@@ -77,7 +86,7 @@ bool grid_has_unplaced_blocks(const struct grid *grid);
 bool grid_wants_room(const struct grid *grid);
 /* How many of a kernel's could. */
 uint32_t grid_blocks_wanted(const struct grid *grid);
-struct block_order grid_take_block(struct grid *grid);
+void grid_take_block(struct grid *grid, struct block_order *order);
 void grid_finish_block(struct grid *grid, uint32_t number, uint64_t cycle);
 void grid_mark_saved(struct grid *grid, uint32_t number);
 

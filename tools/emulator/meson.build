@@ -19,17 +19,22 @@ foreach path, path_args : execute_paths
     'execute/choose.c',
     'execute/compare.c',
     'execute/control.c',
+    'execute/derive.c',
     'execute/float.c',
     'execute/gang.c',
+    'execute/gather.c',
     'execute/image.c',
     'execute/integer.c',
     'execute/memory.c',
     'execute/move.c',
+    'execute/rows.c',
     'execute/scattered.c',
     'execute/texture.c',
     'execute/turn.c',
+    'execute/write_out.c',
     # Tracking variables through so much inlining would double the build's time.
-    c_args: path_args + exact_args + ['-frounding-math', '-g1'],
+    # Pairing scalars up in vectors stalls the host's stores.
+    c_args: path_args + exact_args + ['-frounding-math', '-g1', '-fno-tree-slp-vectorize'],
     dependencies: emulator_deps,
   )
 endforeach

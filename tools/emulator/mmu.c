@@ -62,7 +62,7 @@ static enum tycho_fault_kind walk(const struct space *space, uint64_t address,
 		const uint64_t *slot = (const uint64_t *)bus_find(
 			space->bus,
 			(entry & TYCHO_PTE_ADDRESS) + index * sizeof(entry),
-			false);
+			sizeof(entry), false);
 
 		if (!slot)
 			return TYCHO_FAULT_BUS;
@@ -101,32 +101,37 @@ static uint8_t *find_page(const struct space *space, uint64_t address,
 		*kind = TYCHO_FAULT_PROTECTION;
 		return NULL;
 	}
-	page = bus_find(space->bus, *leaf & TYCHO_PTE_ADDRESS,
+	page = bus_find(space->bus, *leaf & TYCHO_PTE_ADDRESS, TYCHO_PAGE_BYTES,
 			*leaf & TYCHO_PTE_WRITE);
 	if (!page)
 		*kind = TYCHO_FAULT_BUS;
 	return page;
 }
 
-static bool large_page_is_whole(const struct bus *bus, uint64_t leaf)
+static struct tlb_entry entry_for(const struct space *space, uint64_t address,
+				  uint64_t leaf, uint8_t *page)
 {
-	uint64_t start = leaf & TYCHO_PTE_ADDRESS &
-			 ~(TYCHO_LARGE_PAGE_BYTES - 1);
+	uint64_t writable = leaf & TYCHO_PTE_WRITE ? TLB_WRITABLE : 0;
 
-	for (unsigned int i = 0; i < bus->region_count; i++) {
-		const struct bus_region *region = &bus->regions[i];
-		uint64_t offset = start - region->address;
+	return (struct tlb_entry){ address | space->stamp | writable, page };
+}
 
-		if (offset < region->bytes)
-			return region->bytes - offset >= TYCHO_LARGE_PAGE_BYTES;
-	}
-	return false;
+static void fill_large(struct tlb *tlb, const struct space *space,
+		       uint64_t address, uint64_t leaf)
+{
+	uint64_t start = ~(TYCHO_LARGE_PAGE_BYTES - 1);
+	uint8_t *page = bus_find(space->bus, leaf & TYCHO_PTE_ADDRESS & start,
+				 TYCHO_LARGE_PAGE_BYTES,
+				 leaf & TYCHO_PTE_WRITE);
+
+	if (page)
+		tlb->large_entries[tlb_large_index(address)] =
+			entry_for(space, address & start, leaf, page);
 }
 
 uint8_t *tlb_fill(struct tlb *tlb, const struct space *space, uint64_t address,
 		  enum tycho_access access, enum tycho_fault_kind *kind)
 {
-	size_t index = tlb_index(address);
 	uint64_t leaf = 0;
 	uint8_t *page = find_page(space, address, access, false, &leaf, kind);
 
@@ -134,14 +139,31 @@ uint8_t *tlb_fill(struct tlb *tlb, const struct space *space, uint64_t address,
 		return NULL;
 	/* A hit always allows a read. */
 	if (leaf & TYCHO_PTE_READ) {
-		tlb->large[index] = leaf & TYCHO_PTE_LARGE &&
-				    large_page_is_whole(space->bus, leaf);
-		tlb->entries[index].page = page;
-		tlb->entries[index].tag =
-			(address & ~PAGE_OFFSET_MASK) | space->stamp |
-			(leaf & TYCHO_PTE_WRITE ? TLB_WRITABLE : 0);
+		tlb->entries[tlb_index(address)] = entry_for(
+			space, address & ~PAGE_OFFSET_MASK, leaf, page);
+		if (leaf & TYCHO_PTE_LARGE)
+			fill_large(tlb, space, address, leaf);
 	}
 	return page + (address & PAGE_OFFSET_MASK);
+}
+
+struct host_page tlb_find_or_fill(struct tlb *tlb, const struct space *space,
+				  uint64_t address, enum tycho_access access,
+				  enum tycho_fault_kind *kind)
+{
+	bool write = access != TYCHO_ACCESS_READ;
+	uint64_t start = address & ~PAGE_OFFSET_MASK;
+	uint8_t *host = tlb_find(tlb, space->stamp, start, write);
+	struct host_page large;
+
+	if (!host)
+		host = tlb_fill(tlb, space, start, access, kind);
+	if (!host)
+		return (struct host_page){};
+	large = tlb_find_large(tlb, space->stamp, address, write);
+	return large.bytes ?
+		       large :
+		       (struct host_page){ start, TYCHO_PAGE_BYTES, host };
 }
 
 static void write_memory(uint8_t *memory, const uint8_t *data, size_t bytes)

@@ -10,17 +10,26 @@
 #include "tycho_hw_mmu.h"
 
 #define TLB_ENTRIES 4096
+#define TLB_LARGE_ENTRIES 1024
 #define PAGE_OFFSET_MASK (TYCHO_PAGE_BYTES - 1)
 #define TLB_WRITABLE 1ULL
 
 /* A tag is a page's address, its space's stamp and TLB_WRITABLE. */
+struct tlb_entry {
+	uint64_t tag;
+	uint8_t *page;
+};
+
 struct tlb {
-	struct {
-		uint64_t tag;
-		uint8_t *page;
-	} entries[TLB_ENTRIES];
-	/* Part of a large page, all of which follows on in the host's memory. */
-	bool large[TLB_ENTRIES];
+	struct tlb_entry entries[TLB_ENTRIES];
+	/* Large pages that lie in one piece on the host are here as well. */
+	struct tlb_entry large_entries[TLB_LARGE_ENTRIES];
+};
+
+/* A page of either size, and where the host has it. */
+struct host_page {
+	uint64_t address, bytes;
+	uint8_t *host;
 };
 
 struct space {
@@ -61,6 +70,11 @@ bool mmu_copy(struct transfer *transfer, uint64_t address, void *buffer,
 uint8_t *tlb_fill(struct tlb *tlb, const struct space *space, uint64_t address,
 		  enum tycho_access access, enum tycho_fault_kind *kind);
 
+/* The same through the TLB, for the whole page. It has no bytes on a fault. */
+struct host_page tlb_find_or_fill(struct tlb *tlb, const struct space *space,
+				  uint64_t address, enum tycho_access access,
+				  enum tycho_fault_kind *kind);
+
 /* Buffers that lie a power of two apart are often swept side by side. */
 static inline size_t tlb_index(uint64_t address)
 {
@@ -68,26 +82,41 @@ static inline size_t tlb_index(uint64_t address)
 	       TLB_ENTRIES;
 }
 
+static inline size_t tlb_large_index(uint64_t address)
+{
+	return address / TYCHO_LARGE_PAGE_BYTES % TLB_LARGE_ENTRIES;
+}
+
+static inline bool tlb_hits(const struct tlb_entry *entry, uint64_t stamp,
+			    uint64_t page_address, bool write)
+{
+	return (entry->tag | (write ? 0 : TLB_WRITABLE)) ==
+	       (page_address | stamp | TLB_WRITABLE);
+}
+
 /* Returns NULL on a miss. */
 static inline uint8_t *tlb_find(const struct tlb *tlb, uint64_t stamp,
 				uint64_t address, bool write)
 {
-	size_t index = tlb_index(address);
-	uint64_t tag = tlb->entries[index].tag | (write ? 0 : TLB_WRITABLE);
+	const struct tlb_entry *entry = &tlb->entries[tlb_index(address)];
 
-	if (tag != ((address & ~PAGE_OFFSET_MASK) | stamp | TLB_WRITABLE))
+	if (!tlb_hits(entry, stamp, address & ~PAGE_OFFSET_MASK, write))
 		return NULL;
-	return tlb->entries[index].page + (address & PAGE_OFFSET_MASK);
+	return entry->page + (address & PAGE_OFFSET_MASK);
 }
 
-/* The size of the page around an address, as far as the TLB knows it. */
-static inline uint64_t tlb_page_bytes(const struct tlb *tlb, uint64_t stamp,
-				      uint64_t address)
+/* The large page around an address. It has no bytes on a miss. */
+static inline struct host_page tlb_find_large(const struct tlb *tlb,
+					      uint64_t stamp, uint64_t address,
+					      bool write)
 {
-	if (tlb->large[tlb_index(address)] &&
-	    tlb_find(tlb, stamp, address, false))
-		return TYCHO_LARGE_PAGE_BYTES;
-	return TYCHO_PAGE_BYTES;
+	const struct tlb_entry *entry =
+		&tlb->large_entries[tlb_large_index(address)];
+	uint64_t start = address & ~(TYCHO_LARGE_PAGE_BYTES - 1);
+
+	if (!tlb_hits(entry, stamp, start, write))
+		return (struct host_page){};
+	return (struct host_page){ start, TYCHO_LARGE_PAGE_BYTES, entry->page };
 }
 
 #endif

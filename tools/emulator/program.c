@@ -6,6 +6,7 @@
 
 #include "allocate.h"
 #include "executor.h"
+#include "formula.h"
 #include "grid.h"
 #include "isa.h"
 
@@ -128,11 +129,44 @@ static bool fetch(const struct grid *grid, uint32_t index,
 	return false;
 }
 
+static uint64_t operand_formulas(enum tycho_operand type, unsigned int field,
+				 unsigned int modifiers, bool *beyond)
+{
+	unsigned int words = isa_operand_words(type, modifiers);
+
+	if (type == TYCHO_OPERAND_P)
+		return formula_predicate_bit(field);
+	*beyond |= words && field + words > FORMULA_REGISTERS;
+	return formula_register_bits(field, words);
+}
+
+/* Returns whether every operand can have a formula. */
+static bool list_formulas(const struct tycho_instruction *instruction,
+			  const struct isa_opcode *info, struct op *op)
+{
+	bool beyond = false;
+
+	op->reads = formula_predicate_bit(op->guard);
+	for (int i = 0; i < 3; i++)
+		if (isa_source_kind(instruction, i) == TYCHO_SOURCE_REGISTER)
+			op->reads |= operand_formulas(info->source[i],
+						      instruction->source[i],
+						      op->modifiers, &beyond);
+	op->writes = operand_formulas(info->d, instruction->d, op->modifiers,
+				      &beyond);
+	/* These may leave some lanes' results as they were. */
+	if (op->guard != TYCHO_PREDICATE_TRUE ||
+	    info->unit == TYCHO_UNIT_MEMORY || info->unit == TYCHO_UNIT_CONTROL)
+		op->reads |= op->writes;
+	return !beyond;
+}
+
 static void decode(struct grid *grid,
 		   const struct tycho_instruction *instruction, struct op *op)
 {
 	unsigned int opcode = instruction->operation & TYCHO_OPCODE_MASK;
 	const struct isa_opcode *info = isa_opcode(opcode);
+	op_handler run;
 
 	for (int i = 0; i < 3; i++)
 		op->sources[i] =
@@ -143,11 +177,19 @@ static void decode(struct grid *grid,
 	op->modifiers = instruction->modifiers;
 	op->guard = instruction->operation >> TYCHO_GUARD_SHIFT;
 	op->immediate = (int32_t)instruction->immediate;
+	if (list_formulas(instruction, info, op) && grid->suits_formulas &&
+	    op->guard == TYCHO_PREDICATE_TRUE)
+		op->by_formula =
+			grid->executor->choose_by_formula(grid, opcode, op);
 
-	/* Other SMs read these two without the lock, and then the rest. */
-	__atomic_store_n(&op->run, grid->executor->choose(grid, opcode, op),
-			 __ATOMIC_RELEASE);
+	run = grid->executor->choose(grid, opcode, op);
+
+	/*
+	 * Other SMs read these two without the lock, and then the rest. A handler
+	 * copies the whole op, so run comes last.
+	 */
 	__atomic_store_n(&op->opcode, opcode, __ATOMIC_RELEASE);
+	__atomic_store_n(&op->run, run, __ATOMIC_RELEASE);
 }
 
 bool program_decode(struct grid *grid, uint32_t index,

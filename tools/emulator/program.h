@@ -53,6 +53,12 @@ struct op {
 	uint8_t guard;
 	/* For a multiplication by a power of two, its exponent. */
 	uint8_t scale;
+
+	/* Sets of formulas: what must be in the warps first, and the results. */
+	uint64_t reads, writes;
+	/* Tried before run, if the formulas are known; NULL if it declines. */
+	op_handler by_formula;
+	uint64_t needs;
 };
 
 struct constant_page;

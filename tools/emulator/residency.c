@@ -40,6 +40,8 @@ void sm_init(struct sm *sm, const struct chip *chip, unsigned int index)
 		sm->warps[place].scheduler = place % chip->warp_schedulers;
 	}
 	sm->free_places = low_bits(limits->warps_per_sm);
+	sm->free_warps = limits->warps_per_sm;
+	sm->free_blocks = limits->blocks_per_sm;
 	sm->free_registers = limits->registers_per_sm;
 	sm->free_shared_bytes = limits->shared_bytes_per_sm;
 	make_register_pools(sm);
@@ -61,8 +63,7 @@ bool sm_has_room(const struct sm *sm, const struct grid *grid)
 	return sm->blocks_of_grid[grid->index] < block->blocks_per_sm &&
 	       sm->free_registers >= block->registers &&
 	       sm->free_shared_bytes >= block->shared_bytes &&
-	       count_bits(sm->free_places) >= block->warps &&
-	       count_bits(sm->resident) < sm->chip->limits.blocks_per_sm;
+	       sm->free_warps >= block->warps && sm->free_blocks;
 }
 
 void sm_admit(struct sm *sm, struct grid *grid)
@@ -73,22 +74,29 @@ void sm_admit(struct sm *sm, struct grid *grid)
 
 	for (uint32_t warp = 0; warp < grid->footprint.warps; warp++)
 		still_free &= still_free - 1;
-	*block = (struct block){
-		.grid = grid,
-		.order = grid_take_block(grid),
-		.places = sm->free_places & ~still_free,
-		.shared = sm->shared_buffers + index * shared_buffer_bytes(sm),
-	};
-	if (block->order.shared)
-		block->shared = block->order.shared;
+	block->grid = grid;
+	block->places = sm->free_places & ~still_free;
+	grid_take_block(grid, &block->order);
 	block->start_cycle = MAX(sm->room_cycle, block->order.ready_cycle);
 	block->end_cycle = block->start_cycle;
 	sm->free_places = still_free;
+	sm->free_warps -= grid->footprint.warps;
+	sm->free_blocks--;
 	sm->free_registers -= grid->footprint.registers;
 	sm->free_shared_bytes -= grid->footprint.shared_bytes;
 	sm->blocks_of_grid[grid->index]++;
 	sm->resident |= BIT(index);
 	sm->arriving |= BIT(index);
+}
+
+/* GCC would clear so few bytes with a string instruction, which is slow to start. */
+static inline void clear_short(void *memory, size_t bytes)
+{
+	const size_t step = 16;
+
+#pragma GCC unroll 8
+	for (size_t at = 0; at < bytes; at += step)
+		memset((char *)memory + at, 0, MIN(step, bytes - at));
 }
 
 /* No block sees what another left: its state starts as zeros, or is restored. */
@@ -104,10 +112,9 @@ static void start_block(struct sm *sm, struct block *block)
 	for_each_bit(place, block->places) {
 		struct warp *warp = &sm->warps[place];
 
-		warp->state = (struct tycho_warp_state){
-			.alive = warp_lanes(block, index),
-			.predicates[TYCHO_PREDICATE_TRUE] = UINT32_MAX,
-		};
+		clear_short(&warp->state, sizeof(warp->state));
+		warp->state.predicates[TYCHO_PREDICATE_TRUE] = UINT32_MAX;
+		warp->state.alive = warp_lanes(block, index);
 		warp->active = warp->state.alive;
 		warp->position = entry;
 		warp->rival_position = POSITION_NONE;
@@ -118,11 +125,21 @@ static void start_block(struct sm *sm, struct block *block)
 	}
 	block->live_places = block->places;
 	block->live_threads = block->order.threads;
+	block->is_new = !block->order.saved &&
+			block->order.threads == grid->threads;
+	block->shared =
+		block->order.shared ?:
+				      sm->shared_buffers +
+					      (block - sm->blocks) * shared_buffer_bytes(sm);
+	block->formulas = NULL;
+	block->fault = (struct tycho_fault){};
+	block->busy_barriers = 0;
+	clear_short(block->barriers, sizeof(block->barriers));
 	sm->runnable |= block->places;
 
 	if (block->order.saved)
 		context_restore_block(sm, block);
-	else if (!block->order.shared)
+	else if (launch->shared_bytes && !block->order.shared)
 		memset(block->shared, 0, launch->shared_bytes);
 }
 
@@ -141,10 +158,27 @@ void sm_give_registers(struct sm *sm, struct warp *warp)
 	       registers * TYCHO_REGISTER_BYTES);
 }
 
+static void end_warps(struct sm *sm, struct block *block)
+{
+	uint64_t places = block->live_places, buffers = 0;
+
+	if (!places)
+		return;
+	for_each_bit(place, places) {
+		struct warp *warp = &sm->warps[place];
+
+		buffers |= warp->registers ? BIT64(warp->buffer) : 0;
+		warp->registers = NULL;
+	}
+	sm->register_pools[sm->warps[lowest_bit(places)].pool].free |= buffers;
+	block->live_places = 0;
+	sm->runnable &= ~places;
+	sm->stalled &= ~places;
+}
+
 void sm_end_block(struct sm *sm, struct block *block)
 {
-	for_each_bit(place, block->live_places)
-		sm_end_warp(sm, &sm->warps[place]);
+	end_warps(sm, block);
 	block->drained_cycle = MAX(block->end_cycle, sm_drained_cycle(sm));
 	sm->leaving |= BIT(block - sm->blocks);
 }
@@ -153,10 +187,11 @@ void sm_remove(struct sm *sm, struct block *block)
 {
 	const struct grid *grid = block->grid;
 
-	for_each_bit(place, block->live_places)
-		sm_end_warp(sm, &sm->warps[place]);
+	end_warps(sm, block);
 	sm->stopped &= ~block->places;
 	sm->free_places |= block->places;
+	sm->free_warps += grid->footprint.warps;
+	sm->free_blocks++;
 	sm->free_registers += grid->footprint.registers;
 	sm->free_shared_bytes += grid->footprint.shared_bytes;
 	sm->blocks_of_grid[grid->index]--;

@@ -2,14 +2,17 @@
 /* Which warp an SM runs when. */
 #include "sm.h"
 
-#include <math.h>
-
 #include "bits.h"
 #include "clock.h"
 #include "executor.h"
 
-/* Enough to hide the host's latencies, and few enough for its cache. */
-#define GANG_WARPS 8
+/* The baseline x86-64 has no instruction for ceil(). */
+static int64_t round_up(double value)
+{
+	int64_t whole = (int64_t)value;
+
+	return whole + ((double)whole < value);
+}
 
 void sm_begin_span(struct sm *sm, uint64_t start, uint64_t end,
 		   double bytes_per_cycle)
@@ -17,8 +20,8 @@ void sm_begin_span(struct sm *sm, uint64_t start, uint64_t end,
 	sm->span_start = start;
 	sm->span_end = end;
 	sm->bytes_per_cycle = bytes_per_cycle;
-	sm->span_byte_limit = (int64_t)ceil(
-		(double)(end - start) * bytes_per_cycle - sm->backlog_bytes);
+	sm->span_byte_limit = round_up((double)(end - start) * bytes_per_cycle -
+				       sm->backlog_bytes);
 	for (unsigned int i = 0; i < sm->chip->warp_schedulers; i++)
 		sm->schedulers[i].cycle = MAX(sm->schedulers[i].cycle, start);
 }
@@ -37,7 +40,7 @@ uint64_t sm_drained_cycle(const struct sm *sm)
 {
 	double bytes = sm->backlog_bytes + (double)sm->span_bytes;
 
-	return sm->span_start + (uint64_t)ceil(bytes / sm->bytes_per_cycle);
+	return sm->span_start + round_up(bytes / sm->bytes_per_cycle);
 }
 
 static uint64_t eligible_warps(const struct sm *sm)

@@ -32,36 +32,24 @@ struct register_pool {
 };
 
 struct sm {
-	struct warp warps[CHIP_MAX_WARPS_PER_SM];
-	struct block blocks[CHIP_MAX_BLOCKS_PER_SM];
+	/* The engine works on these between rounds, so they are kept together. */
 	struct scheduler schedulers[CHIP_MAX_SCHEDULERS];
 	const struct chip *chip;
-	/* That of the host thread which runs it. */
-	struct tlb *tlb;
-	unsigned int index;
-	unsigned int issue_cycles;
-
 	/* Sets of warp places. */
 	uint64_t free_places;
 	uint64_t runnable;
 	uint64_t stopped;
 	uint64_t stalled;
-	/* Whose turn is next, of all and of the stalled. */
-	unsigned int next_place, next_stalled;
-
 	/* Sets of blocks: all that hold room, the new ones, and the ended. */
 	uint32_t resident;
 	uint32_t arriving;
 	uint32_t leaving;
+	uint32_t free_warps, free_blocks;
 	uint32_t free_registers;
 	uint32_t free_shared_bytes;
 	uint8_t blocks_of_grid[TYCHO_GRIDS];
 	/* When room last came free, within the span. */
 	uint64_t room_cycle;
-
-	struct register_pool register_pools[REGISTER_POOLS];
-	uint8_t *shared_buffers;
-
 	uint64_t span_start;
 	uint64_t span_end;
 	double bytes_per_cycle;
@@ -71,11 +59,22 @@ struct sm {
 	/* Memory instructions stall once span_bytes has reached this. */
 	int64_t span_byte_limit;
 
+	struct block blocks[CHIP_MAX_BLOCKS_PER_SM];
 	uint64_t first_issue_cycle[TYCHO_GRIDS];
 	uint64_t restored_cycle[TYCHO_GRIDS];
 
+	/* That of the host thread which runs it. */
+	struct tlb *tlb;
 	/* NULL under fast timing. */
 	struct timed_sm *timed;
+	unsigned int index;
+	unsigned int issue_cycles;
+	/* Whose turn is next, of all and of the stalled. */
+	unsigned int next_place, next_stalled;
+	struct register_pool register_pools[REGISTER_POOLS];
+	uint8_t *shared_buffers;
+	struct warp warps[CHIP_MAX_WARPS_PER_SM];
+	struct formulas formulas[CHIP_MAX_BLOCKS_PER_SM];
 };
 
 void sm_init(struct sm *sm, const struct chip *chip, unsigned int index);
@@ -109,14 +108,19 @@ void sm_end_block(struct sm *sm, struct block *block);
 void sm_remove(struct sm *sm, struct block *block);
 
 /* The caller must clear it. */
-static inline uint8_t *sm_take_register_buffer(struct sm *sm, struct warp *warp)
+static inline uint8_t *take_buffer(struct register_pool *pool,
+				   struct warp *warp)
 {
-	struct register_pool *pool = &sm->register_pools[warp->pool];
-
 	warp->buffer = lowest_bit(pool->free);
-	warp->registers = pool->buffers + warp->buffer * pool->stride;
+	warp->registers = pool->buffers + lowest_bit(pool->free) * pool->stride;
 	pool->free &= pool->free - 1;
 	return warp->registers;
+}
+
+static inline uint8_t *sm_take_register_buffer(struct sm *sm, struct warp *warp)
+{
+	warp->block->is_new = false;
+	return take_buffer(&sm->register_pools[warp->pool], warp);
 }
 
 static inline void sm_end_warp(struct sm *sm, struct warp *warp)

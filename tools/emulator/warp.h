@@ -4,6 +4,7 @@
 #define WARP_H
 
 #include "allocate.h"
+#include "formula.h"
 #include "grid.h"
 
 /*
@@ -38,22 +39,31 @@ struct warp {
 };
 
 struct block {
+	/* The engine sets these on admission, and the SM the rest. */
 	struct grid *grid;
-	struct block_order order;
-	uint32_t live_threads;
-	/* The SM's warp places: all that it holds, and those still alive. */
+	/* The SM's warp places that it holds. */
 	uint64_t places;
+	uint64_t start_cycle;
+	/* When it last issued. */
+	uint64_t end_cycle;
+	struct block_order order;
+
+	/* When its memory traffic was done. */
+	uint64_t drained_cycle;
+	/* The places whose warps are still alive. */
 	uint64_t live_places;
-	uint8_t *shared;
+	uint32_t live_threads;
+	/* None of its warps has run, and all are at the entry. */
+	bool is_new;
+	struct tycho_fault fault;
+
+	struct tycho_barrier barriers[TYCHO_BARRIERS];
 	/* A bit for each barrier that some thread has reached. */
 	uint32_t busy_barriers;
-	struct tycho_barrier barriers[TYCHO_BARRIERS];
-	uint64_t start_cycle;
-	/* When it last issued, and when its memory traffic was done. */
-	uint64_t end_cycle;
-	uint64_t drained_cycle;
-	struct tycho_fault fault;
-};
+	uint8_t *shared;
+	/* NULL unless it began as one gang. */
+	struct formulas *formulas;
+} __attribute__((__aligned__(HOST_LINE_BYTES)));
 
 static inline uint32_t grid_entry_position(const struct grid *grid)
 {

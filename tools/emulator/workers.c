@@ -15,7 +15,9 @@
 #include "allocate.h"
 
 /* The next round usually follows within microseconds, sooner than a wake-up. */
-#define LOOKS_BEFORE_SLEEP 200
+#define LOOKS_BEFORE_SLEEP 400
+/* Even yielding takes as long as a short task, so the first looks do not. */
+#define LOOKS_BEFORE_YIELD 200
 
 union range {
 	struct {
@@ -45,6 +47,16 @@ struct workers {
 	void **tasks;
 	struct worker each[];
 };
+
+static void wait_a_moment(unsigned int looks)
+{
+	if (looks >= LOOKS_BEFORE_YIELD)
+		sched_yield();
+#ifdef __x86_64__
+	else
+		__builtin_ia32_pause();
+#endif
+}
 
 /* Returns how many tasks it ran. */
 static unsigned int run_tasks_of(struct worker *owner, struct worker *self)
@@ -105,7 +117,7 @@ static void *help(void *opaque)
 			if (run_tasks(self))
 				looks = 0;
 			else
-				sched_yield();
+				wait_a_moment(looks);
 		}
 		sleep_until_needed(self->all);
 	}
@@ -174,6 +186,6 @@ void workers_run(struct workers *workers, void **tasks, unsigned int count)
 	if (workers->sleepers)
 		wake_all(workers);
 	run_tasks(workers->each);
-	while (workers->unfinished)
-		sched_yield();
+	for (unsigned int looks = 0; workers->unfinished; looks++)
+		wait_a_moment(looks);
 }

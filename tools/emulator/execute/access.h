@@ -40,6 +40,20 @@ struct location {
 bool ON_PATH(access_scattered)(const struct op *op, const struct gang *gang,
 			       const struct member *member,
 			       const struct access *access);
+/* gather.c: handlers of 32-bit loads, for when a warp's lanes form no runs. */
+const struct member *ON_PATH(gather_global)(const struct op *op,
+					    const struct gang *gang,
+					    const struct member *first,
+					    const struct member *end);
+const struct member *ON_PATH(gather_shared)(const struct op *op,
+					    const struct gang *gang,
+					    const struct member *first,
+					    const struct member *end);
+
+FORCE_INLINE struct access word_load(enum addressing addressing)
+{
+	return (struct access){ addressing, TYCHO_ACCESS_READ, 4, NO_SECTOR };
+}
 
 FORCE_INLINE bool is_aligned(const struct access *access, uint64_t address)
 {
@@ -187,6 +201,22 @@ FORCE_INLINE uint8_t *translate(const struct access *access,
 	return likely(host) ? host :
 			      tlb_fill(issue->sm->tlb, issue->grid->space,
 				       address, access->kind, fault);
+}
+
+/* Has no bytes, and gives the kind of fault, unless it may be accessed. */
+FORCE_INLINE struct host_page page_around(const struct access *access,
+					  const struct issue *issue,
+					  uint64_t address,
+					  enum tycho_fault_kind *fault)
+{
+	struct host_page page =
+		tlb_find_large(issue->tlb, issue->stamp, address,
+			       access->kind != TYCHO_ACCESS_READ);
+
+	if (likely(page.bytes))
+		return page;
+	return tlb_find_or_fill(issue->sm->tlb, issue->grid->space, address,
+				access->kind, fault);
 }
 
 /* Returns NULL, and the kind of fault, unless the bytes may be accessed. */

@@ -49,9 +49,34 @@ static op_handler choose(const struct grid *grid, enum tycho_opcode opcode,
 	return always ? handler : guarded;
 }
 
+static op_handler choose_by_formula(const struct grid *grid,
+				    enum tycho_opcode opcode, struct op *op)
+{
+	return ON_PATH(choose_derivation)(opcode, op) ?:
+		       ON_PATH(choose_rows)(grid, opcode, op);
+}
+
+static void write_out(struct sm *sm, const struct block *block, uint64_t which)
+{
+	ON_PATH(write_out)(sm, block, which);
+	leave_vector_code();
+}
+
+#if !defined(EXECUTE_AVX512) && !defined(EXECUTE_AVX2)
+const struct executor executor_plain = {
+	.name = "plain",
+	.choose = choose,
+	.run_turn = ON_PATH(run_turn),
+	.run_warp = ON_PATH(run_warp),
+	.next_instruction = ON_PATH(next_instruction),
+};
+#endif
+
 const struct executor ON_PATH(executor) = {
 	.name = PATH_NAME,
 	.choose = choose,
+	.choose_by_formula = choose_by_formula,
+	.write_out = write_out,
 	.run_turn = ON_PATH(run_turn),
 	.run_warp = ON_PATH(run_warp),
 	.next_instruction = ON_PATH(next_instruction),

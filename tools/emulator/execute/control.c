@@ -235,6 +235,8 @@ uint32_t ON_PATH(run_warp)(struct sm *sm, struct warp *warp, uint64_t cycle,
 	gang.sm = sm;
 	gang.grid = block->grid;
 	gang.places = BIT64(warp->place);
+	gang.formulas = NULL;
+	gang.whole = 0;
 	gang.end = gang.members + 1;
 	/* A barrier that opens may leave the warp to wait for a later clock. */
 	while (issued < limit && warp->ready_cycle <= cycle &&
@@ -245,7 +247,7 @@ uint32_t ON_PATH(run_warp)(struct sm *sm, struct warp *warp, uint64_t cycle,
 			(struct member){ warp, warp->registers, warp->active };
 		gang.position = warp->position;
 		gang.rival_position = warp->rival_position;
-		stretch = ON_PATH(run_gang)(&gang, limit - issued);
+		stretch = ON_PATH(run_gang)(&gang, limit - issued, 1);
 		issued += stretch.issued;
 		if (stretch.undone) {
 			if (block->fault.kind)

@@ -4,6 +4,7 @@
 #define CONTROL_H
 
 #include "divergence.h"
+#include "formulas.h"
 
 #define for_each_member(member, gang)                                    \
 	for (__auto_type member = (gang)->members; member < (gang)->end; \
@@ -19,8 +20,12 @@ struct stretch {
 	const struct member *undone;
 };
 
-/* gang.c: runs up to limit instructions, and sets each warp's position. */
-struct stretch ON_PATH(run_gang)(struct gang *gang, uint32_t limit);
+/*
+ * gang.c: runs the instructions that start within some cycles, pace apart, and
+ * sets each warp's position.
+ */
+struct stretch ON_PATH(run_gang)(struct gang *gang, uint32_t cycles,
+				 uint32_t pace);
 
 /* control.c */
 void ON_PATH(run_control)(const struct op *op, const struct gang *gang,

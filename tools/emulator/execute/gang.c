@@ -30,6 +30,8 @@ static const struct op *diverge(struct gang *gang, const struct op *op)
 		 there = position_of(gang, ahead);
 	bool together = true;
 
+	gang->is_full = false;
+	gang->whole = 0;
 	for_each_member(member, gang) {
 		struct warp *warp = member->warp;
 		uint32_t taken = member->mask & predicate(warp, op->guard);
@@ -62,6 +64,12 @@ FORCE_INLINE struct verdict test_guard(const struct gang *gang,
 
 	if (op->guard == TYCHO_PREDICATE_TRUE)
 		return (struct verdict){ .some = true };
+	if (gang->formulas &&
+	    gang->formulas->known & formula_predicate_bit(op->guard)) {
+		uint32_t guard = predicate_formula(gang, op->guard);
+
+		return (struct verdict){ guard, ~guard };
+	}
 	for_each_member(member, gang) {
 		uint32_t guard = predicate(member->warp, op->guard);
 
@@ -82,9 +90,10 @@ FORCE_INLINE bool pass_barrier(const struct gang *gang, const struct op *op)
 	    !constant_source(op, 1, &expected) || expected ||
 	    op->sources[2].offset != TYCHO_PREDICATE_TRUE)
 		return false;
-	for_each_member(member, gang)
-		if (member->mask != member->warp->state.alive)
-			return false;
+	if (!gang->whole)
+		for_each_member(member, gang)
+			if (member->mask != member->warp->state.alive)
+				return false;
 	block->barriers[number] =
 		(struct tycho_barrier){ .last_tally = block->live_threads };
 	return true;
@@ -97,7 +106,27 @@ static bool decode(struct grid *grid, const struct op *op)
 	return program_decode(grid, op - grid->program.ops, &fault);
 }
 
-struct stretch ON_PATH(run_gang)(struct gang *gang, uint32_t limit)
+FORCE_INLINE const struct member *
+run_handler(const struct gang *gang, const struct op *op, op_handler run)
+{
+	const struct formulas *formulas = gang->formulas;
+	const struct member *done;
+
+	if (formulas) {
+		if (op->by_formula &&
+		    !(op->needs & ~(formulas->known | gang->whole))) {
+			done = op->by_formula(op, gang, gang->members,
+					      gang->end);
+			if (likely(done))
+				return done;
+		}
+		prepare_operands(gang, op);
+	}
+	return run(op, gang, gang->members, gang->end);
+}
+
+struct stretch ON_PATH(run_gang)(struct gang *gang, uint32_t cycles,
+				 uint32_t pace)
 {
 	const struct op *op = gang->grid->program.ops +
 			      (gang->position & TYCHO_PLACE_INSTRUCTION);
@@ -105,13 +134,12 @@ struct stretch ON_PATH(run_gang)(struct gang *gang, uint32_t limit)
 	struct stretch stretch = {};
 	uint32_t position;
 
-	while (stretch.issued < limit && op < end) {
+	while (stretch.issued * pace < cycles && op < end) {
 		op_handler run = __atomic_load_n(&op->run, __ATOMIC_ACQUIRE);
 		struct verdict verdict;
 
 		if (likely(run)) {
-			const struct member *done =
-				run(op, gang, gang->members, gang->end);
+			const struct member *done = run_handler(gang, op, run);
 
 			if (unlikely(done != gang->end)) {
 				stretch.undone = done;

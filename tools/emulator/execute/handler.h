@@ -24,16 +24,16 @@ struct gang {
 	struct sm *sm;
 	struct grid *grid;
 	uint64_t places;
+	/* Their block's, if it has any. */
+	struct formulas *formulas;
+	/* Every lane of theirs runs. */
+	bool is_full;
+	/* FORMULA_WHOLE_BLOCK if they are also all that live in that block. */
+	uint64_t whole;
 	/* Theirs, and where the next lanes or warps wait to join. */
 	uint32_t position, rival_position;
 	struct member *end;
 	struct member members[CHIP_MAX_WARPS_PER_SM];
-};
-
-/* The page that an instruction used last, which its next warp is likely to. */
-struct last_page {
-	uint64_t address, bytes;
-	uint8_t *host;
 };
 
 /* All that a handler's body needs. The compiler keeps it in registers. */
@@ -46,7 +46,8 @@ struct issue {
 	struct warp *warp;
 	struct block *block;
 	struct grid *grid;
-	struct last_page *last_page;
+	/* The page that the warp before used, which this one is likely to. */
+	struct host_page *last_page;
 	/* For passing the work on to a function that is not inlined. */
 	const struct op *op;
 	const struct gang *gang;
@@ -88,6 +89,9 @@ op_handler ON_PATH(choose_memory)(enum tycho_opcode opcode,
 op_handler ON_PATH(choose_atomic)(enum tycho_opcode opcode,
 				  const struct op *op);
 op_handler ON_PATH(choose_texture)(enum tycho_opcode opcode);
+op_handler ON_PATH(choose_derivation)(enum tycho_opcode opcode, struct op *op);
+op_handler ON_PATH(choose_rows)(const struct grid *grid,
+				enum tycho_opcode opcode, struct op *op);
 
 #define GANG_HANDLER(name)                                           \
 	static const struct member *name(const struct op *op,        \
@@ -107,7 +111,7 @@ op_handler ON_PATH(choose_texture)(enum tycho_opcode opcode);
 	{                                                                     \
 		const struct issue shared = issue_for_gang(op, gang);         \
 		const struct op copy = *op;                                   \
-		struct last_page last_page = {};                              \
+		struct host_page last_page = {};                              \
 		do {                                                          \
 			struct issue issue = issue_for_member(shared, first); \
 			issue.last_page = &last_page;                         \

@@ -1,18 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* Loads and stores of evenly spaced lanes. The others go on to scattered.c. */
-#include "access.h"
+/* Loads and stores of evenly spaced lanes. Others go on to gather.c or scattered.c. */
 #include "isa.h"
-
-#define HALF_WARP (TYCHO_WARP_LANES / 2)
-
-/*
- * A run is half a warp whose lanes are step bytes apart. The two halves need
- * not follow each other, and do not in blocks that are 16 threads wide.
- */
-FORCE_INLINE int half_of(int chunk)
-{
-	return chunk / (CHUNKS / 2);
-}
+#include "runs.h"
 
 FORCE_INLINE bool are_runs(const struct access *access, const u32v *a,
 			   unsigned int step)
@@ -30,72 +19,6 @@ FORCE_INLINE bool are_runs(const struct access *access, const u32v *a,
 			unlike |= HI(a) ^ words[TYCHO_WARP_LANES];
 	}
 	return all_zero(unlike);
-}
-
-/* Has no bytes if the access would fault. */
-static struct last_page find_page(struct sm *sm, const struct space *space,
-				  uint64_t address, enum tycho_access kind)
-{
-	uint8_t *host = tlb_find(sm->tlb, space->stamp, address,
-				 kind == TYCHO_ACCESS_WRITE);
-	enum tycho_fault_kind fault;
-	uint64_t bytes;
-
-	if (!host)
-		host = tlb_fill(sm->tlb, space, address, kind, &fault);
-	if (!host)
-		return (struct last_page){};
-	bytes = tlb_page_bytes(sm->tlb, space->stamp, address);
-	return (struct last_page){ address & -bytes, bytes,
-				   host - (address & (bytes - 1)) };
-}
-
-/* NULL for anything unusual, faults too. */
-FORCE_INLINE uint8_t *reach_run(const struct access *access,
-				const struct issue *issue, struct location at,
-				uint32_t bytes)
-{
-	struct last_page *page = issue->last_page;
-	enum tycho_fault_kind fault;
-
-	if (at.memory == TYCHO_MEMORY_LOCAL)
-		return NULL;
-	if (at.memory != TYCHO_MEMORY_GLOBAL)
-		return reach(access, issue, at, bytes, 0, &fault);
-	if (unlikely(at.address - page->address >= page->bytes))
-		*page = find_page(issue->sm, issue->grid->space, at.address,
-				  access->kind);
-	if (unlikely(at.address - page->address + bytes > page->bytes ||
-		     !page->host))
-		return NULL;
-	return page->host + (at.address - page->address);
-}
-
-FORCE_INLINE void move_runs(const struct access *access, const struct op *op,
-			    const struct issue *issue, uint8_t *const *hosts,
-			    unsigned int step)
-{
-	const u32v *b = source(op, issue, 1);
-	u32v *d = destination(op, issue);
-
-	for_each_chunk(i) {
-		uint8_t *host =
-			hosts[half_of(i)] + i * CHUNK_LANES % HALF_WARP * step;
-
-		if (access->kind == TYCHO_ACCESS_WRITE)
-			*(unaligned_u32v *)host = b[i];
-		else if (step == 4)
-			d[i] = *(unaligned_u32v *)host;
-		else if (step == 1)
-			d[i] = extended(access, op, load_bytes(host));
-		else
-#pragma GCC unroll 4
-			for (int word = 0; word < words_of(access); word++)
-				d[word * CHUNKS + i] = extended(
-					access, op,
-					splat(load_word(access,
-							host + 4 * word)));
-	}
 }
 
 FORCE_INLINE bool access_runs(struct access *access, const struct op *op,
@@ -146,6 +69,12 @@ FORCE_INLINE bool try_runs(struct access *access, const struct op *op,
 	return read && !spread && access_runs(access, op, issue, 0);
 }
 
+FORCE_INLINE bool can_gather(const struct access *access)
+{
+	return access->kind == TYCHO_ACCESS_READ && access->bytes == 4 &&
+	       (access->addressing == GLOBAL || access->addressing == SHARED);
+}
+
 FORCE_INLINE const struct op *access_memory(const struct access *fixed,
 					    const struct op *op,
 					    struct issue *issue)
@@ -156,6 +85,9 @@ FORCE_INLINE const struct op *access_memory(const struct access *fixed,
 		return NULL;
 	if (try_runs(&access, op, issue))
 		return finish_access(&access, op, issue);
+	/* RUNS_THEN_GATHER() takes it from here. */
+	if (can_gather(fixed))
+		return NULL;
 	return ON_PATH(access_scattered)(issue->op, issue->gang, issue->member,
 					 fixed) ?
 		       op + 1 :
@@ -192,6 +124,19 @@ MOVE_OPS(stg, GLOBAL, WRITE);
 MOVE_OPS(sts, SHARED, WRITE);
 MOVE_OPS(stl, LOCAL, WRITE);
 
+/* After one warp that forms no runs, the rest are unlikely to. */
+#define RUNS_THEN_GATHER(name, runs, gather)                                 \
+	GANG_HANDLER(name)                                                   \
+	{                                                                    \
+		if (first->mask == ALL_LANES)                                \
+			first = runs(op, gang, first, end);                  \
+		return first == end ? end :                                  \
+				      ON_PATH(gather)(op, gang, first, end); \
+	}
+
+RUNS_THEN_GATHER(load_global_words, ldg_32, gather_global)
+RUNS_THEN_GATHER(load_shared_words, lds_32, gather_shared)
+
 op_handler ON_PATH(choose_memory)(enum tycho_opcode opcode, const struct op *op)
 {
 	static const op_handler *const by_size[TYCHO_OP_COUNT] = {
@@ -201,8 +146,13 @@ op_handler ON_PATH(choose_memory)(enum tycho_opcode opcode, const struct op *op)
 		[TYCHO_OP_ST] = st,   [TYCHO_OP_STG] = stg,
 		[TYCHO_OP_STS] = sts, [TYCHO_OP_STL] = stl,
 	};
+	unsigned int bytes = isa_access_bytes(op->modifiers);
 
+	if (bytes == 4 && opcode == TYCHO_OP_LDG)
+		return load_global_words;
+	if (bytes == 4 && opcode == TYCHO_OP_LDS)
+		return load_shared_words;
 	if (!by_size[opcode])
 		return ON_PATH(choose_atomic)(opcode, op);
-	return by_size[opcode][lowest_bit(isa_access_bytes(op->modifiers))];
+	return by_size[opcode][lowest_bit(bytes)];
 }

@@ -82,22 +82,16 @@ access_lanes(struct access access, const struct op *op, struct issue *issue)
 	return finish_access(&access, op, issue);
 }
 
-FORCE_INLINE struct access word_load(enum addressing addressing)
+FORCE_INLINE bool is_global_word_load(const struct access *access)
 {
-	return (struct access){ addressing, TYCHO_ACCESS_READ, 4, NO_SECTOR };
-}
-
-FORCE_INLINE bool is_word_load(const struct access *access,
-			       enum addressing addressing)
-{
-	return access->addressing == addressing &&
+	return access->addressing == GLOBAL &&
 	       access->kind == TYCHO_ACCESS_READ && access->bytes == 4;
 }
 
 static __attribute__((__noinline__)) const struct op *
 by_lanes(const struct access *access, const struct op *op, struct issue *issue)
 {
-	if (is_word_load(access, GLOBAL))
+	if (is_global_word_load(access))
 		return access_lanes(word_load(GLOBAL), op, issue);
 	return access_lanes(*access, op, issue);
 }
@@ -106,30 +100,20 @@ by_lanes(const struct access *access, const struct op *op, struct issue *issue)
 FORCE_INLINE void move_row(const struct access *access, const struct op *op,
 			   const struct issue *issue, uint32_t *row, int word)
 {
-	const u32v *b = (const u32v *)source(op, issue, 1) + word * CHUNKS;
+	const u32v *b = source(op, issue, 1);
 	uint32_t mask = issue->mask;
 	u32v values[CHUNKS];
 
 	for_each_chunk(i) {
 		if (access->kind == TYCHO_ACCESS_WRITE)
-			store_some(row + i * CHUNK_LANES, mask, i, b[i]);
+			store_some(row + i * CHUNK_LANES, mask, i,
+				   b[word * CHUNKS + i]);
 		else
 			values[i] = load_some(row + i * CHUNK_LANES, mask, i);
 	}
 	if (access->kind == TYCHO_ACCESS_READ)
 		write_lanes((u32v *)destination(op, issue) + word * CHUNKS,
 			    values, mask);
-}
-
-/* Volatile keeps the compiler from gathers and inserts, which are slower. */
-FORCE_INLINE void load_all_lanes(const struct access *access,
-				 const uint8_t *host,
-				 const volatile uint32_t *offsets,
-				 volatile uint32_t *values)
-{
-#pragma GCC unroll 32
-	for_each_lane(lane)
-		values[lane] = load_word(access, host + offsets[lane]);
 }
 
 /* Idle lanes repeat the first lane's load, which is cheaper than skipping them. */
@@ -253,10 +237,7 @@ FORCE_INLINE const struct op *by_window(struct access access,
 		return NULL;
 	if (window.lanes != issue->mask)
 		return by_lanes(fixed, op, issue);
-	if (__builtin_constant_p(access.bytes))
-		move_sized(&access, op, issue, &window);
-	else
-		move_window(fixed, op, issue, &window);
+	move_window(fixed, op, issue, &window);
 	return finish_access(&access, op, issue);
 }
 
@@ -266,10 +247,5 @@ bool ON_PATH(access_scattered)(const struct op *op, const struct gang *gang,
 {
 	struct issue issue = issue_for_member(issue_for_gang(op, gang), member);
 
-	/* The commonest get code of their own. */
-	if (is_word_load(access, GLOBAL))
-		return by_window(word_load(GLOBAL), access, op, &issue);
-	if (is_word_load(access, SHARED))
-		return by_window(word_load(SHARED), access, op, &issue);
 	return by_window(*access, access, op, &issue);
 }

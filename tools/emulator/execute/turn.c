@@ -5,63 +5,9 @@
  * registers in the host's cache. Those that are furthest behind run as a gang,
  * on one clock, until they catch up with others or part.
  */
-#include "control.h"
+#include "forming.h"
 
 #define FEW_INSTRUCTIONS 64
-
-FORCE_INLINE void give_registers(struct sm *sm, struct warp *warp, size_t count)
-{
-	u32v *registers = (u32v *)sm_take_register_buffer(sm, warp);
-
-	for (size_t n = 0; n < count; n++) {
-		for_each_chunk(i)
-			registers[n * CHUNKS + i] = (u32v){};
-		/* Or the compiler would call memset(), which is slower for so few. */
-		__asm__("");
-	}
-}
-
-/* Returns the cycle at which the gang can start; the span's end if there is none. */
-FORCE_INLINE uint64_t form_gang(struct gang *gang, uint64_t places)
-{
-	uint32_t least = POSITION_NONE, rival = POSITION_NONE;
-	struct member *member = gang->members;
-	struct sm *sm = gang->sm;
-	uint64_t span_end = sm->span_end, start = span_end, chosen = 0;
-
-	for_each_bit(place, places) {
-		struct warp *warp = &sm->warps[place];
-		uint64_t earliest = sm_earliest_issue(sm, warp);
-
-		if (earliest >= span_end)
-			continue;
-		have_active_lanes(warp);
-		if (warp->position > least) {
-			rival = MIN(rival, warp->position);
-			continue;
-		}
-		if (warp->position < least) {
-			rival = MIN(rival, least);
-			least = warp->position;
-			member = gang->members;
-			start = 0;
-			chosen = 0;
-		}
-		if (!warp->registers)
-			give_registers(sm, warp,
-				       gang->grid->record.launch.registers);
-		rival = MIN(rival, warp->rival_position);
-		start = MAX(start, earliest);
-		chosen |= BIT64(place);
-		*member++ =
-			(struct member){ warp, warp->registers, warp->active };
-	}
-	gang->end = member;
-	gang->places = chosen;
-	gang->position = least;
-	gang->rival_position = rival;
-	return start;
-}
 
 /* The busiest scheduler sets the pace. */
 FORCE_INLINE uint32_t cycles_per_instruction(const struct gang *gang)
@@ -83,6 +29,26 @@ FORCE_INLINE void charge(struct sm *sm, struct warp *warp, uint64_t cycles,
 	warp->block->end_cycle = MAX(warp->block->end_cycle, until);
 }
 
+FORCE_INLINE void charge_gang(struct gang *gang, uint64_t cycles,
+			      uint64_t until)
+{
+	struct block *block = gang->members->warp->block;
+	struct sm *sm = gang->sm;
+
+	if (gang->places & ~block->places) {
+		for_each_member(member, gang)
+			charge(sm, member->warp, cycles, until);
+		return;
+	}
+	for (unsigned int i = 0; i < sm->chip->warp_schedulers; i++)
+		sm->schedulers[i].cycle +=
+			cycles *
+			count_bits(gang->places & sm->schedulers[i].places);
+	for_each_member(member, gang)
+		member->warp->ready_cycle = until;
+	block->end_cycle = MAX(block->end_cycle, until);
+}
+
 /* Most warps end all at once, with nobody waiting for them. */
 FORCE_INLINE bool exit_quietly(struct sm *sm, struct warp *warp,
 			       const struct op *op)
@@ -101,8 +67,17 @@ FORCE_INLINE bool exit_quietly(struct sm *sm, struct warp *warp,
 FORCE_INLINE void steer_members(struct gang *gang, const struct op *op,
 				uint64_t cycle)
 {
+	struct block *block = gang->members->warp->block;
 	struct sm *sm = gang->sm;
 
+	if (op->opcode == TYCHO_OP_EXIT && op->guard == TYCHO_PREDICATE_TRUE &&
+	    gang->whole && !block->busy_barriers) {
+		block->live_threads = 0;
+		sm_end_block(sm, block);
+		return;
+	}
+	if (gang->formulas)
+		prepare_operands(gang, op);
 	for_each_member(member, gang) {
 		/* Another's fault may have ended its block. */
 		if (!(sm->runnable & BIT64(member->warp->place)))
@@ -150,20 +125,17 @@ FORCE_INLINE void run_stretch(struct gang *gang, uint64_t start)
 {
 	struct sm *sm = gang->sm;
 	uint32_t pace = cycles_per_instruction(gang);
-	struct stretch stretch = ON_PATH(run_gang)(
-		gang, howmany((uint32_t)(sm->span_end - start), pace));
+	struct stretch stretch =
+		ON_PATH(run_gang)(gang, sm->span_end - start, pace);
 	bool control = stretch.unhandled && needs_control(stretch.unhandled);
 	uint64_t issued = stretch.issued + control,
 		 until = start + issued * pace;
 	uint64_t *first_issue = &sm->first_issue_cycle[gang->grid->index];
 
-	if (issued) {
-		for_each_member(member, gang)
-			charge(sm, member->warp, issued * sm->issue_cycles,
-			       until);
-	}
-	if (issued || stretch.undone > gang->members)
-		*first_issue = MIN(*first_issue, start);
+	if (issued)
+		charge_gang(gang, issued * sm->issue_cycles, until);
+	if (start < *first_issue && (issued || stretch.undone > gang->members))
+		*first_issue = start;
 
 	if (control) {
 		steer_members(gang, stretch.unhandled, until - pace);
@@ -180,25 +152,26 @@ FORCE_INLINE void run_stretch(struct gang *gang, uint64_t start)
 
 uint64_t ON_PATH(run_turn)(struct sm *sm, struct warp *leader, uint64_t places)
 {
-	uint64_t took_part = 0, start;
+	struct block *block = leader->block;
+	uint64_t took_part = 0, start = sm->span_end;
 	struct gang gang;
 
-	/* A warp that spins behind the leader must not keep it waiting. */
-	have_active_lanes(leader);
-	for_each_bit(place, places) {
-		have_active_lanes(&sm->warps[place]);
-		if (sm->warps[place].position < leader->position)
-			places &= ~BIT64(place);
+	gang.sm = sm;
+	gang.grid = block->grid;
+	if (block->is_new && gang.grid->suits_formulas &&
+	    places == block->places)
+		start = start_of_block(sm, block);
+	if (start < sm->span_end) {
+		form_new_gang(&gang, block);
+	} else {
+		places = not_behind(sm, leader, places);
+		start = form_gang(&gang, places & sm->runnable);
 	}
 	sm->stalled &= ~places;
-
-	gang.sm = sm;
-	gang.grid = leader->block->grid;
-	while ((start = form_gang(&gang,
-				  places & sm->runnable & ~sm->stalled)) <
-	       sm->span_end) {
+	while (start < sm->span_end) {
 		took_part |= gang.places;
 		run_stretch(&gang, start);
+		start = form_gang(&gang, places & sm->runnable & ~sm->stalled);
 	}
 	leave_vector_code();
 	return took_part;

@@ -15,16 +15,25 @@ struct window {
 	uint32_t lanes;
 };
 
-FORCE_INLINE uint32_t window_bytes(const struct issue *issue,
-				   struct location at)
+/* Has no bytes, and gives the kind of fault, unless it may be accessed. */
+FORCE_INLINE struct host_page window_around(const struct access *access,
+					    const struct issue *issue,
+					    struct location at,
+					    enum tycho_fault_kind *fault)
 {
 	const struct tycho_launch *launch = &issue->grid->record.launch;
+	uint8_t *host;
 
-	if (at.memory == TYCHO_MEMORY_SHARED)
-		return launch->shared_bytes;
-	if (at.memory == TYCHO_MEMORY_PARAM)
-		return launch->param_bytes;
-	return tlb_page_bytes(issue->tlb, issue->stamp, at.address);
+	if (at.memory == TYCHO_MEMORY_GLOBAL)
+		return page_around(access, issue, at.address, fault);
+	host = reach(access, issue, at, access->bytes, 0, fault);
+	if (!host)
+		return (struct host_page){};
+	return (struct host_page){ 0,
+				   at.memory == TYCHO_MEMORY_SHARED ?
+					   launch->shared_bytes :
+					   launch->param_bytes,
+				   host - at.address };
 }
 
 /* Sets the offsets, given the first lane's. Returns the lanes that fit. */
@@ -84,23 +93,32 @@ FORCE_INLINE bool open_window(struct access *access, const struct op *op,
 	unsigned int lane = lowest_bit(lanes);
 	struct location at = locate(access, op, source(op, issue, 0), lane);
 	enum tycho_fault_kind fault = TYCHO_FAULT_MISALIGNED;
-	uint32_t bytes, offset = at.address, others;
-	uint8_t *host = NULL;
+	struct host_page page = {};
+	uint32_t others;
 
 	if (is_aligned(access, at.address))
-		host = reach(access, issue, at, access->bytes, lane, &fault);
-	if (unlikely(!host))
+		page = window_around(access, issue, at, &fault);
+	if (unlikely(!page.bytes))
 		return fail_access(access, issue, at, lane, fault);
-	bytes = window_bytes(issue, at);
-	if (at.memory == TYCHO_MEMORY_GLOBAL)
-		offset &= bytes - 1;
-	others = lanes &
-		 ~place_lanes(access, op, issue, lane, offset, bytes, window);
+	others = lanes & ~place_lanes(access, op, issue, lane,
+				      at.address - page.address, page.bytes,
+				      window);
 	window->lanes = lanes & ((others & -others) - 1);
-	window->host = host - offset;
+	window->host = page.host;
 	if (at.memory == TYCHO_MEMORY_GLOBAL)
-		charge_window(access, window, at.address - offset);
+		charge_window(access, window, page.address);
 	return true;
+}
+
+/* Volatile keeps the compiler from gathers and inserts, which are slower. */
+FORCE_INLINE void load_all_lanes(const struct access *access,
+				 const uint8_t *host,
+				 const volatile uint32_t *offsets,
+				 volatile uint32_t *values)
+{
+#pragma GCC unroll 32
+	for_each_lane(lane)
+		values[lane] = load_word(access, host + offsets[lane]);
 }
 
 #endif

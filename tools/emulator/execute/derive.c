@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: MIT
+/* Instructions that make a formula from formulas, once for a whole block. */
+#include "formulas.h"
+
+#define OUTCOMES (TYCHO_COMPARE_UNORDERED - 1)
+
+/* The body returns false, having changed nothing, if there is no formula. */
+#define DERIVATION(name)                                        \
+	FORCE_INLINE bool name##_body(const struct op *op,      \
+				      const struct gang *gang); \
+	GANG_HANDLER(name)                                      \
+	{                                                       \
+		if (!name##_body(op, gang))                     \
+			return NULL;                            \
+		gang->formulas->known |= op->writes;            \
+		gang->formulas->unwritten |= op->writes;        \
+		return end;                                     \
+	}                                                       \
+	FORCE_INLINE bool name##_body(const struct op *op,      \
+				      const struct gang *gang)
+
+#define A source_formula(op, gang, 0, 0)
+#define B source_formula(op, gang, 1, 0)
+#define C source_formula(op, gang, 2, 0)
+#define PREDICATE(index) predicate_formula(gang, op->sources[index].offset)
+
+FORCE_INLINE struct formula uniform(uint32_t value)
+{
+	return (struct formula){ value };
+}
+
+FORCE_INLINE struct formula *result(const struct op *op,
+				    const struct gang *gang)
+{
+	return &gang->formulas->of[lowest_bit(op->writes)];
+}
+
+FORCE_INLINE bool put(const struct op *op, const struct gang *gang,
+		      struct formula value)
+{
+	*result(op, gang) = value;
+	return true;
+}
+
+FORCE_INLINE bool put_pair(const struct op *op, const struct gang *gang,
+			   struct formula low, struct formula high)
+{
+	result(op, gang)[1] = high;
+	return put(op, gang, low);
+}
+
+/* Only if all threads have the same high word. */
+FORCE_INLINE bool put_wide(const struct op *op, const struct gang *gang,
+			   struct wide_formula value)
+{
+	struct formula low = { value.base, (int32_t)value.x, (int32_t)value.y };
+
+	return low.x == (int64_t)value.x && low.y == (int64_t)value.y &&
+	       !wraps(gang, low) &&
+	       put_pair(op, gang, low, uniform(value.base >> 32));
+}
+
+/* a * factor + c */
+FORCE_INLINE struct formula combined(struct formula a, uint32_t factor,
+				     struct formula c)
+{
+	return (struct formula){ a.base * factor + c.base,
+				 (int32_t)(a.x * factor + c.x),
+				 (int32_t)(a.y * factor + c.y) };
+}
+
+FORCE_INLINE struct wide_formula
+combined_wide(struct wide_formula a, uint64_t factor, struct wide_formula c)
+{
+	return (struct wide_formula){ a.base * factor + c.base,
+				      a.x * factor + c.x, a.y * factor + c.y };
+}
+
+FORCE_INLINE bool put_product(const struct op *op, const struct gang *gang,
+			      struct formula c)
+{
+	struct formula a = A, b = B;
+
+	if (is_uniform(b))
+		return put(op, gang, combined(a, b.base, c));
+	return is_uniform(a) && put(op, gang, combined(b, a.base, c));
+}
+
+/* Every outcome that comparing the two sources may have in some thread. */
+FORCE_INLINE unsigned int outcomes(const struct op *op, const struct gang *gang)
+{
+	struct wide_formula a, b, difference;
+	struct spread spread;
+	int64_t least, most;
+
+	if (!widen(gang, A, is_signed(op), &a) ||
+	    !widen(gang, B, is_signed(op), &b))
+		return OUTCOMES;
+	difference = combined_wide(b, -1, a);
+	spread = spread_of(gang, (int64_t)difference.x, (int64_t)difference.y);
+	least = (int64_t)difference.base + spread.below;
+	most = (int64_t)difference.base + spread.above;
+	return (least < 0 ? TYCHO_COMPARE_LESS : 0) |
+	       (least <= 0 && most >= 0 ? TYCHO_COMPARE_EQUAL : 0) |
+	       (most > 0 ? TYCHO_COMPARE_GREATER : 0);
+}
+
+/* The source that wins in all threads; a does where this is the outcome. */
+FORCE_INLINE bool put_extreme(const struct op *op, const struct gang *gang,
+			      unsigned int a_wins)
+{
+	unsigned int possible = outcomes(op, gang) & ~TYCHO_COMPARE_EQUAL;
+
+	if (possible == a_wins)
+		return put(op, gang, A);
+	return !(possible & a_wins) && put(op, gang, B);
+}
+
+#define DERIVE(name, condition, value)                      \
+	DERIVATION(name)                                    \
+	{                                                   \
+		return (condition) && put(op, gang, value); \
+	}
+#define DERIVE_UNIFORM(name, condition, value)                      \
+	DERIVE(name, is_uniform(A) && is_uniform(B) && (condition), \
+	       uniform(value))
+
+DERIVE(mov, true, A)
+DERIVE(sel, true, PREDICATE(2) ? A : B)
+DERIVE(iadd, true, combined(B, 1, A))
+DERIVE(isub, true, combined(B, -1, A))
+DERIVE(shl, is_uniform(B) && B.base < 32, combined(A, BIT(B.base), uniform(0)))
+DERIVE_UNIFORM(shr, B.base < 32,
+	       is_signed(op) ? (uint32_t)((int32_t)A.base >> B.base) :
+			       A.base >> B.base)
+DERIVE_UNIFORM(and_32, true, A.base & B.base)
+DERIVE_UNIFORM(or_32, true, A.base | B.base)
+DERIVE_UNIFORM(xor_32, true, A.base ^ B.base)
+DERIVE(pand, true, uniform(PREDICATE(0) & PREDICATE(1)))
+DERIVE(por, true, uniform(PREDICATE(0) | PREDICATE(1)))
+DERIVE(pxor, true, uniform(PREDICATE(0) ^ PREDICATE(1)))
+DERIVE(thread_x, true, ((struct formula){ .x = 1 }))
+DERIVE(thread_y, true, ((struct formula){ .y = 1 }))
+DERIVE(block_size, true,
+       uniform(gang->grid->record.launch
+		       .block[function_of(op) - TYCHO_SPECIAL_NTID_X]))
+DERIVE(block_id, true,
+       uniform(block_of(gang)
+		       ->order.id[function_of(op) - TYCHO_SPECIAL_CTAID_X]))
+DERIVE(grid_size, true,
+       uniform(gang->grid->record.launch
+		       .grid[function_of(op) - TYCHO_SPECIAL_NCTAID_X]))
+
+DERIVATION(imul)
+{
+	return put_product(op, gang, uniform(0));
+}
+
+DERIVATION(imad)
+{
+	return put_product(op, gang, C);
+}
+
+DERIVATION(imin)
+{
+	return put_extreme(op, gang, TYCHO_COMPARE_LESS);
+}
+
+DERIVATION(imax)
+{
+	return put_extreme(op, gang, TYCHO_COMPARE_GREATER);
+}
+
+DERIVATION(isetp)
+{
+	unsigned int possible = outcomes(op, gang);
+
+	if (!(possible & function_of(op)))
+		return put(op, gang, uniform(0));
+	return !(possible & ~function_of(op)) &&
+	       put(op, gang, uniform(ALL_LANES));
+}
+
+DERIVATION(mov_64)
+{
+	return put_pair(op, gang, A, source_formula(op, gang, 0, 1));
+}
+
+DERIVATION(pack)
+{
+	return put_pair(op, gang, A, B);
+}
+
+DERIVATION(extend)
+{
+	struct wide_formula a;
+
+	return widen(gang, A, is_signed(op), &a) && put_wide(op, gang, a);
+}
+
+DERIVATION(iadd_64)
+{
+	struct wide_formula a, b;
+
+	return wide_source(op, gang, 0, &a) && wide_source(op, gang, 1, &b) &&
+	       put_wide(op, gang, combined_wide(a, 1, b));
+}
+
+DERIVATION(shl_64)
+{
+	struct wide_formula a;
+
+	return is_uniform(B) && B.base < 64 && wide_source(op, gang, 0, &a) &&
+	       put_wide(op, gang,
+			combined_wide(a, BIT64(B.base),
+				      (struct wide_formula){}));
+}
+
+DERIVATION(imad_wide)
+{
+	struct wide_formula a, b, c;
+
+	return is_uniform(B) && widen(gang, A, is_signed(op), &a) &&
+	       widen(gang, uniform(B.base), is_signed(op), &b) &&
+	       wide_source(op, gang, 2, &c) &&
+	       put_wide(op, gang, combined_wide(a, b.base, c));
+}
+
+static op_handler choose_special(unsigned int special)
+{
+	switch (special) {
+	case TYCHO_SPECIAL_TID_X:
+		return thread_x;
+	case TYCHO_SPECIAL_TID_Y:
+		return thread_y;
+	case TYCHO_SPECIAL_NTID_X ... TYCHO_SPECIAL_NTID_Z:
+		return block_size;
+	case TYCHO_SPECIAL_CTAID_X ... TYCHO_SPECIAL_CTAID_Z:
+		return block_id;
+	case TYCHO_SPECIAL_NCTAID_X ... TYCHO_SPECIAL_NCTAID_Z:
+		return grid_size;
+	default:
+		return NULL;
+	}
+}
+
+op_handler ON_PATH(choose_derivation)(enum tycho_opcode opcode, struct op *op)
+{
+	static const op_handler derivations[TYCHO_OP_COUNT] = {
+		[TYCHO_OP_MOV] = mov,	      [TYCHO_OP_MOV_64] = mov_64,
+		[TYCHO_OP_PACK] = pack,	      [TYCHO_OP_EXTEND] = extend,
+		[TYCHO_OP_SEL] = sel,	      [TYCHO_OP_PAND] = pand,
+		[TYCHO_OP_POR] = por,	      [TYCHO_OP_PXOR] = pxor,
+		[TYCHO_OP_ISETP] = isetp,     [TYCHO_OP_IADD] = iadd,
+		[TYCHO_OP_ISUB] = isub,	      [TYCHO_OP_IMUL] = imul,
+		[TYCHO_OP_IMAD] = imad,	      [TYCHO_OP_IMIN] = imin,
+		[TYCHO_OP_IMAX] = imax,	      [TYCHO_OP_AND] = and_32,
+		[TYCHO_OP_OR] = or_32,	      [TYCHO_OP_XOR] = xor_32,
+		[TYCHO_OP_SHL] = shl,	      [TYCHO_OP_SHR] = shr,
+		[TYCHO_OP_IADD_64] = iadd_64, [TYCHO_OP_IMAD_WIDE] = imad_wide,
+		[TYCHO_OP_SHL_64] = shl_64,
+	};
+
+	if (op->modifiers & TYCHO_MOD_SAT || !op->writes)
+		return NULL;
+	op->needs = op->reads | FORMULA_WHOLE_BLOCK;
+	return opcode == TYCHO_OP_S2R ? choose_special(function_of(op)) :
+					derivations[opcode];
+}

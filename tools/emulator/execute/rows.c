@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Loads and stores whose address is a formula, and makes a run of every half
+ * warp. One check and one translation then serve the whole block.
+ */
+#include "formulas.h"
+#include "isa.h"
+#include "runs.h"
+
+struct rows {
+	/* Thread 0's, and the steps from it. */
+	uint8_t *host;
+	int64_t y, second_half;
+	/* What each warp is charged. */
+	int64_t charge;
+};
+
+FORCE_INLINE bool address_formula(const struct access *access,
+				  const struct op *op, const struct gang *gang,
+				  struct wide_formula *address)
+{
+	struct formula offset = source_formula(op, gang, 0, 0);
+
+	if (!has_wide_address(access)) {
+		offset.base += op->immediate;
+		return widen(gang, offset, false, address);
+	}
+	if (!wide_source(op, gang, 0, address))
+		return false;
+	address->base += op->immediate;
+	return true;
+}
+
+FORCE_INLINE bool find_rows(struct access access, const struct op *op,
+			    const struct issue *issue, unsigned int step,
+			    struct rows *rows)
+{
+	bool narrow = issue->grid->record.launch.block[0] == HALF_WARP;
+	uint64_t last_byte = step * (HALF_WARP - 1) + access.bytes - 1;
+	struct wide_formula address;
+	struct location lowest;
+	struct spread spread;
+
+	if (!address_formula(&access, op, issue->gang, &address) ||
+	    !is_aligned(&access, address.base | address.y))
+		return false;
+	rows->y = (int64_t)address.y;
+	rows->second_half = narrow ? rows->y : step * HALF_WARP;
+	spread = spread_of(issue->gang, step, rows->y);
+	lowest.memory = uses_bandwidth(&access) ? TYCHO_MEMORY_GLOBAL :
+						  TYCHO_MEMORY_SHARED;
+	lowest.address = address.base + spread.below;
+	rows->host = reach_run(&access, issue, lowest,
+			       spread.above - spread.below + access.bytes);
+	if (!rows->host)
+		return false;
+	rows->host -= spread.below;
+
+	charge_sectors(&access, address.base, address.base + last_byte);
+	address.base += rows->second_half;
+	charge_sectors(&access, address.base, address.base + last_byte);
+	rows->charge = (int64_t)charged_bytes(&access);
+	/* Or the warps would lie differently in their sectors. */
+	return !uses_bandwidth(&access) ||
+	       !((address.y << narrow) % SECTOR_BYTES);
+}
+
+/* Charges the members that can go before the SM stalls, and returns their end. */
+FORCE_INLINE const struct member *charge_members(struct sm *sm, int64_t each,
+						 const struct member *first,
+						 const struct member *end)
+{
+	int64_t left = sm->span_byte_limit - sm->span_bytes;
+
+	if (unlikely(left <= each * (end - first - 1)))
+		end = first + howmany(left, each);
+	sm->span_bytes += each * (end - first);
+	return end;
+}
+
+FORCE_INLINE const struct member *move_rows(const struct access *access,
+					    const struct op *op,
+					    const struct gang *gang,
+					    unsigned int step)
+{
+	const struct member *first = gang->members, *end = gang->end;
+	struct issue issue = issue_for_member(issue_for_gang(op, gang), first);
+	size_t ahead = (size_t)issue.grid->lookahead_threads * step;
+	const struct op copy = *op;
+	struct host_page page = {};
+	struct rows rows;
+
+	issue.last_page = &page;
+	if (!find_rows(*access, op, &issue, step, &rows))
+		return NULL;
+	if (uses_bandwidth(access))
+		end = charge_members(issue.sm, rows.charge, first, end);
+	if (access->kind == TYCHO_ACCESS_WRITE)
+		leave_formulas(gang, source_formulas(op, 1, 1), 0);
+	else
+		leave_formulas(gang,
+			       gang->whole && end == gang->end ? 0 : op->writes,
+			       op->writes);
+
+	for (; first < end; first++) {
+		__auto_type origin =
+			issue.grid->warp_origins[first->warp->index];
+		uint8_t *host =
+			rows.host + (size_t)step * origin.x + rows.y * origin.y;
+		uint8_t *const hosts[] = { host, host + rows.second_half };
+
+		if (step && uses_bandwidth(access)) {
+			__builtin_prefetch(hosts[0] + ahead, 0, 2);
+			__builtin_prefetch(hosts[1] + ahead, 0, 2);
+		}
+		issue.registers = first->registers;
+		move_runs(access, &copy, &issue, hosts, step);
+	}
+	return end;
+}
+
+FORCE_INLINE const struct member *try_rows(const struct access *access,
+					   const struct op *op,
+					   const struct gang *gang)
+{
+	int32_t step = source_formula(op, gang, 0, 0).x;
+
+	if (uses_bandwidth(access) && sm_memory_full(gang->sm))
+		return gang->members;
+	if (!gang->is_full)
+		return NULL;
+	if (access->bytes == 4 && step == 4)
+		return move_rows(access, op, gang, 4);
+	if (access->kind == TYCHO_ACCESS_READ && !step)
+		return move_rows(access, op, gang, 0);
+	return NULL;
+}
+
+#define ROWS_OP(name, addressing, kind, bytes)                            \
+	GANG_HANDLER(name)                                                \
+	{                                                                 \
+		static const struct access fixed = { addressing,          \
+						     TYCHO_ACCESS_##kind, \
+						     bytes, NO_SECTOR };  \
+		return try_rows(&fixed, op, gang);                        \
+	}
+
+ROWS_OP(ldg_32, GLOBAL, READ, 4)
+ROWS_OP(ldg_128, GLOBAL, READ, 16)
+ROWS_OP(stg_32, GLOBAL, WRITE, 4)
+ROWS_OP(lds_32, SHARED, READ, 4)
+ROWS_OP(lds_128, SHARED, READ, 16)
+ROWS_OP(sts_32, SHARED, WRITE, 4)
+
+op_handler ON_PATH(choose_rows)(const struct grid *grid,
+				enum tycho_opcode opcode, struct op *op)
+{
+	const uint32_t *shape = grid->record.launch.block;
+	unsigned int bytes = isa_access_bytes(op->modifiers);
+	bool global = opcode == TYCHO_OP_LDG || opcode == TYCHO_OP_STG;
+
+	if (shape[2] > 1 ||
+	    (shape[0] != HALF_WARP && shape[0] % TYCHO_WARP_LANES) ||
+	    (bytes != 4 && bytes != 16))
+		return NULL;
+	op->needs = source_formulas(op, 0, global ? 2 : 1);
+	switch (opcode) {
+	case TYCHO_OP_LDG:
+		return bytes == 4 ? ldg_32 : ldg_128;
+	case TYCHO_OP_LDS:
+		return bytes == 4 ? lds_32 : lds_128;
+	case TYCHO_OP_STG:
+		return bytes == 4 ? stg_32 : NULL;
+	case TYCHO_OP_STS:
+		return bytes == 4 ? sts_32 : NULL;
+	default:
+		return NULL;
+	}
+}
