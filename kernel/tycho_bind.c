@@ -104,14 +104,17 @@ static int tycho_bind_prepare_map(struct tycho_vm *vm,
 				  struct tycho_bo *bo)
 {
 	size_t size = bo->base.base.size;
+	int ret;
 
 	if (op->offset > size || op->size > size - op->offset)
 		return -EINVAL;
 	if (bo->exclusive_vm && bo->exclusive_vm != vm->serial)
 		return -EINVAL;
 
-	return tycho_bo_pin(bo) ?:
-				  tycho_mmu_hold(&vm->mmu, op->address, op->size);
+	ret = tycho_bo_pin(bo);
+	if (ret)
+		return ret;
+	return tycho_mmu_hold(&vm->mmu, op->address, op->size);
 }
 
 static int tycho_bind_prepare_op(struct tycho_batch *batch,

@@ -3,10 +3,10 @@
  * A job's way to the ring. One that has nothing to wait for goes straight in,
  * which saves it two trips through a worker. The others wait in drm_sched.
  *
- * There, every armed job passes through run_job, even on a
- * queue that has failed or been destroyed, and holds the queue until it is
- * freed. So drm_sched is always empty when it is torn down, and fences signal
- * in order and after their dependencies, whatever happens.
+ * There, every armed job passes through run_job, even on a queue that has
+ * failed or been destroyed, and holds the queue until it is freed. So drm_sched
+ * is always empty when it is torn down, and fences signal in order and after
+ * their dependencies, whatever happens.
  */
 
 #include <linux/pm_runtime.h>

@@ -10,8 +10,8 @@
 
 #include "tycho_bus.h"
 #include "tycho_hw_control.h"
-#include "tycho_pm.h"
 #include "tycho_hw_pci.h"
+#include "tycho_pm.h"
 
 struct tycho_pci {
 	struct tycho_bus bus;
