@@ -1,40 +1,44 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# Builds those tests of IGT that suit any DRM driver, and runs them in a guest.
+# In a guest: those tests of IGT that suit any DRM driver, a case for each subtest.
 # shellcheck source=../tap.sh
 . "$(dirname "$0")/../tap.sh"
 
-programs='core_auth core_getclient core_getstats core_getversion
-	core_setmaster_vs_auth syncobj_basic syncobj_timeline syncobj_wait'
-# IGT's status for a test that does not apply.
-skipped=77
+igt=$TYCHO_CACHE/igt/usr/libexec/igt-gpu-tools
+programs='core_auth core_debugfs core_getclient core_getstats core_getversion
+	core_setmaster core_setmaster_vs_auth core_sysfs syncobj_basic syncobj_eventfd
+	syncobj_timeline syncobj_wait device_reset core_hotunplug'
+# IGT's status when none of a program's subtests applies.
+all_skipped=77
 
-in_guest() {
-	for program in $programs; do
-		"$1/$program" >"$program.log" 2>&1
-		status=$?
-		sed -n "s/^Subtest \([^ ]*\): \([A-Z]*\).*/\2 $program@\1/p" "$program.log" >cases
-		[ -s cases ] || echo "STATUS$status $program" >cases
-		[ "$status" -eq 0 ] || [ "$status" -eq $skipped ] || echo "FAIL $program" >>cases
-		while read -r result name; do
-			case $result in
-			SUCCESS | STATUS0) check "$name" true ;;
-			SKIP | "STATUS$skipped") skip "$name" "see $program.log" ;;
-			*) check "$name" sh -c "tail -n 20 $program.log; false" ;;
-			esac
-		done <cases
-	done
-	finish
+# Prints "RESULT NAME REASON" for each subtest in a program's output.
+results_of() {
+	awk -v program="$1" '
+	$1 == "Subtest" { print $3, program "@" substr($2, 1, length($2) - 1), reason }
+	$1 == "SUCCESS" { print $1, program }
+	/^(Subtest|Starting subtest)/ { reason = "" }
+	!/^(Subtest|Starting subtest|Last errno)/ { reason = $0 }' "$1.log"
 }
 
-if [ -n "${TYCHO_VM:-}" ]; then
-	in_guest "$1"
-	exit
-fi
-# shellcheck disable=SC2086 # a list of words
-"$(dirname "$0")/../../tools/setup/igt.sh" "$TYCHO_CACHE" $programs || {
-	[ ! -d "$TYCHO_CACHE/igt" ] || exit 1
-	echo "1..0 # SKIP the Debian mirror does not serve IGT's source package"
-	exit 0
+fail_with_log() {
+	tail -n 40 "$1.log"
+	false
 }
-exec tycho vm --cpus 2 -- "$0" "$TYCHO_CACHE/igt/build/tests"
+
+for program in $programs; do
+	"$igt/$program" >"$program.log" 2>&1
+	status=$?
+	results_of "$program" >results
+	case $status in
+	0 | "$all_skipped") [ -s results ] || echo "SILENT $program" >>results ;;
+	*) echo "FAIL $program" >>results ;;
+	esac
+	while read -r result name reason; do
+		case $result in
+		SUCCESS) check "$name" true ;;
+		SKIP) skip "$name" "$reason" ;;
+		*) check "$name" fail_with_log "$program" ;;
+		esac
+	done <results
+done
+finish

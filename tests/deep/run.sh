@@ -10,6 +10,7 @@ set -eu
 all_parts='stress kernel kunit ioctls nonsense reload igt asan tsan fuzz'
 all_parts="$all_parts pci vfio iommu newest newest-vfio install"
 guest_tests=${TESTS:-guest kernel-}
+carrier=ivshmem
 
 TYCHO_CACHE=$(realpath "${TYCHO_CACHE:-build/cache}")
 FUZZ_SECONDS=${FUZZ_SECONDS:-300}
@@ -29,8 +30,7 @@ guest_of() {
 on_debug_kernel() {
 	tools/setup/debug_kernel.sh "$TYCHO_CACHE"
 	guest_of "$TYCHO_CACHE/debug"
-	# shellcheck disable=SC2016 # for the runner's stand-in to expand
-	run_tests --slower 5 --vm '--kernel "$TYCHO_GUEST"' "$@"
+	run_tests --slower 5 --vm "--carrier $carrier --kernel \"\$TYCHO_GUEST\"" "$@"
 }
 
 # Ahead of the tests, whose time is limited.
@@ -84,10 +84,17 @@ part_kunit() { on_debug_kernel kunit; }
 part_ioctls() { on_debug_kernel fuzz-ioctls; }
 part_nonsense() { on_debug_kernel nonsense; }
 part_reload() { on_debug_kernel reload; }
-part_igt() { on_debug_kernel igt; }
 part_newest() { on_newest_kernel ivshmem; }
 part_newest_vfio() { on_newest_kernel vfio-user; }
 part_install() { run_tests deep-install; }
+
+# Debian 12 packages only IGT's tools. An ivshmem device has no reset to test.
+part_igt() {
+	tools/setup/suite.sh "$TYCHO_CACHE" igt forky igt-gpu-tools-tests
+	fetch_qemu
+	carrier=vfio-user
+	on_debug_kernel igt
+}
 
 part_pci() {
 	fetch_qemu

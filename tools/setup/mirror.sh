@@ -20,18 +20,16 @@ private_apt_get() {
 		-o Acquire::Languages=none -o Acquire::GzipIndexes=false "$@"
 }
 
-# use_suites deb|deb-src SUITE...
+# use_suites SUITE...
 use_suites() {
 	uri=${TYCHO_MIRROR:-$(mirror)} || {
 		echo "apt's sources name no Debian mirror; set TYCHO_MIRROR to one."
 		exit 1
 	}
-	kind=$1
-	shift
 	mkdir -p none lists/partial archives/partial
 	touch status
 	printf '%s\n' "$@" | uniq | while read -r name; do
-		echo "$kind [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $uri $name main"
+		echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $uri $name main"
 	done >sources.list
 	private_apt_get --error-on=any update
 }

@@ -47,7 +47,7 @@ rm -rf "$work"
 mkdir "$work"
 cd "$work"
 echo "Unpacking $* of $suite into $result"
-use_suites deb "${suite%-backports}" "$suite"
+use_suites "${suite%-backports}" "$suite"
 private_apt_get install -y --download-only --no-install-recommends -t "$suite" "$@"
 unpack
 mv root "$result"
