@@ -14,10 +14,20 @@ all_skipped=77
 # Prints "RESULT NAME REASON" for each subtest in a program's output.
 results_of() {
 	awk -v program="$1" '
-	$1 == "Subtest" { print $3, program "@" substr($2, 1, length($2) - 1), reason }
+	$1 == "Subtest" && $2 ~ /:$/ { print $3, program "@" substr($2, 1, length($2) - 1), reason }
 	$1 == "SUCCESS" { print $1, program }
 	/^(Subtest|Starting subtest)/ { reason = "" }
 	!/^(Subtest|Starting subtest|Last errno)/ { reason = $0 }' "$1.log"
+}
+
+run_program() {
+	case $1 in
+	syncobj_timeline | syncobj_wait)
+		skip "$1@*-snapshot" 'they sleep for 80 ms of their 100, too tight for an emulated CPU'
+		set -- "$1" --run-subtest '*,!*-snapshot'
+		;;
+	esac
+	PATH=$igt:$PATH "$@" >"$1.log" 2>&1
 }
 
 fail_with_log() {
@@ -26,7 +36,7 @@ fail_with_log() {
 }
 
 for program in $programs; do
-	"$igt/$program" >"$program.log" 2>&1
+	run_program "$program"
 	status=$?
 	results_of "$program" >results
 	case $status in
