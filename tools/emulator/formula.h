@@ -26,6 +26,8 @@ struct formulas {
 	uint64_t known;
 	/* Those of the known that the warps do not hold yet. */
 	uint64_t unwritten;
+	/* Registers not looked at for one since the warps last ran apart. */
+	uint64_t inferable;
 	struct formula of[FORMULA_COUNT];
 };
 

@@ -24,6 +24,7 @@ foreach path, path_args : execute_paths
     'execute/gang.c',
     'execute/gather.c',
     'execute/image.c',
+    'execute/infer.c',
     'execute/integer.c',
     'execute/memory.c',
     'execute/move.c',

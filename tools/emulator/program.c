@@ -177,8 +177,7 @@ static void decode(struct grid *grid,
 	op->modifiers = instruction->modifiers;
 	op->guard = instruction->operation >> TYCHO_GUARD_SHIFT;
 	op->immediate = (int32_t)instruction->immediate;
-	if (list_formulas(instruction, info, op) && grid->suits_formulas &&
-	    op->guard == TYCHO_PREDICATE_TRUE)
+	if (list_formulas(instruction, info, op) && grid->suits_formulas)
 		op->by_formula =
 			grid->executor->choose_by_formula(grid, opcode, op);
 

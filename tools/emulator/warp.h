@@ -61,7 +61,7 @@ struct block {
 	/* A bit for each barrier that some thread has reached. */
 	uint32_t busy_barriers;
 	uint8_t *shared;
-	/* NULL unless it began as one gang. */
+	/* NULL until it has run as one gang. */
 	struct formulas *formulas;
 } __attribute__((__aligned__(HOST_LINE_BYTES)));
 

@@ -198,9 +198,11 @@ FORCE_INLINE uint8_t *translate(const struct access *access,
 	uint8_t *host = tlb_find(issue->tlb, issue->stamp, address,
 				 access->kind != TYCHO_ACCESS_READ);
 
-	return likely(host) ? host :
-			      tlb_fill(issue->sm->tlb, issue->grid->space,
-				       address, access->kind, fault);
+	if (likely(host))
+		return host;
+	leave_vector_code();
+	return tlb_fill(issue->sm->tlb, issue->grid->space, address,
+			access->kind, fault);
 }
 
 /* Has no bytes, and gives the kind of fault, unless it may be accessed. */
@@ -215,6 +217,7 @@ FORCE_INLINE struct host_page page_around(const struct access *access,
 
 	if (likely(page.bytes))
 		return page;
+	leave_vector_code();
 	return tlb_find_or_fill(issue->sm->tlb, issue->grid->space, address,
 				access->kind, fault);
 }

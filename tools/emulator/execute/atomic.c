@@ -68,27 +68,41 @@ FORCE_INLINE uint64_t updated(const struct op *op, enum tycho_atomic function,
 	})
 
 /* Only one host thread can reach a block's shared memory, so it needs no lock. */
+FORCE_INLINE void update_lane(const struct access *access, const struct op *op,
+			      const struct issue *issue, uint8_t *host,
+			      enum tycho_atomic function, unsigned int lane)
+{
+	SOURCES(uint32_t);
+	bool contended = access->addressing != SHARED;
+	uint32_t *d = destination(op, issue);
+	uint64_t value = access->bytes == 4 ?
+				 UPDATE(uint32_t, host, W(b), W(c)) :
+				 UPDATE(uint64_t, host, X(b), X(c));
+
+	d[lane] = value;
+	if (access->bytes == 8)
+		d[TYCHO_WARP_LANES + lane] = value >> 32;
+}
+
 FORCE_INLINE void update_lanes(const struct access *access, const struct op *op,
 			       const struct issue *issue,
 			       const struct window *window,
 			       enum tycho_atomic function)
 {
-	SOURCES(uint32_t);
 	const uint32_t *offsets = (const uint32_t *)window->offsets;
-	bool contended = access->addressing != SHARED;
-	uint32_t *d = destination(op, issue);
 	uint8_t *start = window->host;
 
-	for_each_bit(lane, window->lanes) {
-		uint8_t *host = start + offsets[lane];
-		uint64_t value = access->bytes == 4 ?
-					 UPDATE(uint32_t, host, W(b), W(c)) :
-					 UPDATE(uint64_t, host, X(b), X(c));
-
-		d[lane] = value;
-		if (access->bytes == 8)
-			d[TYCHO_WARP_LANES + lane] = value >> 32;
+	/* Beside a locked instruction, finding the next lane costs nothing. */
+	if (access->addressing == SHARED && window->lanes == ALL_LANES) {
+#pragma GCC unroll 4
+		for_each_lane(lane)
+			update_lane(access, op, issue, start + offsets[lane],
+				    function, lane);
+		return;
 	}
+	for_each_bit(lane, window->lanes)
+		update_lane(access, op, issue, start + offsets[lane], function,
+			    lane);
 }
 
 FORCE_INLINE const struct op *

@@ -6,10 +6,6 @@
 #include "divergence.h"
 #include "formulas.h"
 
-#define for_each_member(member, gang)                                    \
-	for (__auto_type member = (gang)->members; member < (gang)->end; \
-	     member++)
-
 /* How far a gang got. */
 struct stretch {
 	/* The instructions that every member issued. */
@@ -47,6 +43,16 @@ FORCE_INLINE bool needs_control(const struct op *op)
 	default:
 		return false;
 	}
+}
+
+/* Whether a bar is for all threads and counts them all; and then its number. */
+FORCE_INLINE bool is_plain_barrier(const struct op *op, uint32_t *number)
+{
+	uint32_t expected;
+
+	return constant_source(op, 0, number) && *number < TYCHO_BARRIERS &&
+	       constant_source(op, 1, &expected) && !expected &&
+	       op->sources[2].offset == TYCHO_PREDICATE_TRUE;
 }
 
 /* Completes the fault of a warp's block. */

@@ -261,7 +261,8 @@ op_handler ON_PATH(choose_derivation)(enum tycho_opcode opcode, struct op *op)
 		[TYCHO_OP_SHL_64] = shl_64,
 	};
 
-	if (op->modifiers & TYCHO_MOD_SAT || !op->writes)
+	if (op->modifiers & TYCHO_MOD_SAT || !op->writes ||
+	    op->guard != TYCHO_PREDICATE_TRUE)
 		return NULL;
 	op->needs = op->reads | FORMULA_WHOLE_BLOCK;
 	return opcode == TYCHO_OP_S2R ? choose_special(function_of(op)) :

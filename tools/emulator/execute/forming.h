@@ -54,6 +54,7 @@ FORCE_INLINE void form_new_gang(struct gang *gang, struct block *block)
 					registers);
 	formulas->known = formula_register_bits(0, registers);
 	formulas->unwritten = formulas->known;
+	formulas->inferable = 0;
 	for_each_bit(number, formulas->known)
 		formulas->of[number] = (struct formula){};
 
@@ -65,6 +66,23 @@ FORCE_INLINE void form_new_gang(struct gang *gang, struct block *block)
 	gang->places = block->places;
 	gang->position = grid_entry_position(gang->grid);
 	gang->rival_position = POSITION_NONE;
+}
+
+/* A block that began in parts gets formulas when it is first whole. */
+FORCE_INLINE struct formulas *formulas_for(const struct gang *gang,
+					   struct block *block)
+{
+	if (block->formulas) {
+		if (!gang->whole)
+			block->formulas->inferable =
+				low_bits(FORMULA_REGISTERS);
+	} else if (gang->whole && gang->grid->suits_formulas) {
+		block->formulas = &gang->sm->formulas[block - gang->sm->blocks];
+		block->formulas->known = 0;
+		block->formulas->unwritten = 0;
+		block->formulas->inferable = low_bits(FORMULA_REGISTERS);
+	}
+	return block->formulas;
 }
 
 /* Returns the cycle at which the gang can start; the span's end if there is none. */
@@ -109,13 +127,13 @@ FORCE_INLINE uint64_t form_gang(struct gang *gang, uint64_t places)
 	gang->position = least;
 	gang->rival_position = rival;
 	if (chosen) {
-		const struct block *block = block_of(gang);
+		struct block *block = gang->members->warp->block;
 
-		gang->formulas = block->formulas;
 		gang->is_full = in_all == ALL_LANES;
 		gang->whole = gang->is_full && chosen == block->live_places ?
 				      FORMULA_WHOLE_BLOCK :
 				      0;
+		gang->formulas = formulas_for(gang, block);
 	}
 	return start;
 }

@@ -19,6 +19,19 @@ struct spread {
 void ON_PATH(write_out)(struct sm *sm, const struct block *block,
 			uint64_t which);
 
+/* infer.c: for registers of a whole block. False unless all have one. */
+bool ON_PATH(infer)(const struct gang *gang, uint64_t which);
+
+FORCE_INLINE u32v formula_chunk(const struct grid *grid, struct formula formula,
+				const struct warp *warp, int chunk)
+{
+	size_t at = (size_t)warp->index * CHUNKS + chunk;
+
+	return formula.base +
+	       (uint32_t)formula.x * ((const u32v *)grid->thread_ids[0])[at] +
+	       (uint32_t)formula.y * ((const u32v *)grid->thread_ids[1])[at];
+}
+
 FORCE_INLINE const struct block *block_of(const struct gang *gang)
 {
 	return gang->members->warp->block;
@@ -35,6 +48,15 @@ FORCE_INLINE void leave_formulas(const struct gang *gang, uint64_t held,
 				   formulas->unwritten & held);
 	formulas->known &= ~forgotten;
 	formulas->unwritten &= ~forgotten;
+}
+
+FORCE_INLINE bool have_formulas(const struct gang *gang, uint64_t needed)
+{
+	const struct formulas *formulas = gang->formulas;
+	uint64_t missing = needed & ~(formulas->known | gang->whole);
+
+	return !missing || (unlikely(!(missing & ~formulas->inferable)) &&
+			    gang->whole && ON_PATH(infer)(gang, missing));
 }
 
 /* Comes before an instruction that runs on the warps' own registers. */

@@ -83,12 +83,10 @@ FORCE_INLINE struct verdict test_guard(const struct gang *gang,
 FORCE_INLINE bool pass_barrier(const struct gang *gang, const struct op *op)
 {
 	struct block *block = gang->members->warp->block;
-	uint32_t number, expected;
+	uint32_t number;
 
 	if (gang->places != block->live_places || block->busy_barriers ||
-	    !constant_source(op, 0, &number) || number >= TYCHO_BARRIERS ||
-	    !constant_source(op, 1, &expected) || expected ||
-	    op->sources[2].offset != TYCHO_PREDICATE_TRUE)
+	    !is_plain_barrier(op, &number))
 		return false;
 	if (!gang->whole)
 		for_each_member(member, gang)
@@ -109,12 +107,10 @@ static bool decode(struct grid *grid, const struct op *op)
 FORCE_INLINE const struct member *
 run_handler(const struct gang *gang, const struct op *op, op_handler run)
 {
-	const struct formulas *formulas = gang->formulas;
 	const struct member *done;
 
-	if (formulas) {
-		if (op->by_formula &&
-		    !(op->needs & ~(formulas->known | gang->whole))) {
+	if (gang->formulas) {
+		if (op->by_formula && have_formulas(gang, op->needs)) {
 			done = op->by_formula(op, gang, gang->members,
 					      gang->end);
 			if (likely(done))

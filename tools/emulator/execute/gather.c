@@ -75,9 +75,7 @@ FORCE_INLINE void finish_loads(const struct access *access,
 			       (const uint32_t *)load->lanes,
 			       (uint32_t *)load->lanes);
 	for (const struct pending *load = first; load < end; load++)
-		for_each_chunk(i)
-			store_some((uint32_t *)load->d + i * CHUNK_LANES,
-				   load->mask, i, load->lanes[i]);
+		merge_lanes(load->d, load->lanes, load->mask);
 }
 
 FORCE_INLINE const struct member *gather(const struct access *access,

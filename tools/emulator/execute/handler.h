@@ -36,6 +36,10 @@ struct gang {
 	struct member members[CHIP_MAX_WARPS_PER_SM];
 };
 
+#define for_each_member(member, gang)                                    \
+	for (__auto_type member = (gang)->members; member < (gang)->end; \
+	     member++)
+
 /* All that a handler's body needs. The compiler keeps it in registers. */
 struct issue {
 	uint8_t *registers;

@@ -88,17 +88,25 @@ FORCE_INLINE unsigned int count_changes(const u32v *values, uint32_t mask)
 #endif
 
 /* Writes the lanes of a mask, and keeps the others. */
+FORCE_INLINE void merge_lanes(void *lanes, const u32v *values, uint32_t mask)
+{
+	u32v *out = lanes;
+
+	for_each_chunk(i)
+		out[i] = pick_lanes(mask, i, values[i], out[i]);
+}
+
+/* The same, for a mask that is usually full. */
 FORCE_INLINE void write_lanes(void *lanes, const u32v *values, uint32_t mask)
 {
 	u32v *out = lanes;
 
-	if (likely(mask == ALL_LANES)) {
-		for_each_chunk(i)
-			out[i] = values[i];
+	if (unlikely(mask != ALL_LANES)) {
+		merge_lanes(lanes, values, mask);
 		return;
 	}
 	for_each_chunk(i)
-		out[i] = pick_lanes(mask, i, values[i], out[i]);
+		out[i] = values[i];
 }
 
 FORCE_INLINE void fill_lanes(void *lanes, uint32_t value, uint32_t mask)

@@ -51,7 +51,10 @@ FORCE_INLINE s32v either_is_nan(f32v a, f32v b)
 	return (s32v)_mm256_cmp_ps(a, b, _CMP_UNORD_Q);
 }
 
-/* Once for a warp's whole turn, where the compiler would do it per handler. */
+/*
+ * Comes before code that was built without AVX, which would otherwise stall.
+ * The compiler would do it after every handler.
+ */
 FORCE_INLINE void leave_vector_code(void)
 {
 	_mm256_zeroupper();
@@ -89,12 +92,50 @@ FORCE_INLINE u32v load_some(const uint32_t *memory, uint32_t mask, int chunk)
 		(const int *)memory, (__m256i)chunk_condition(mask, chunk));
 }
 
+FORCE_INLINE uint8_t chunk_mask(uint32_t mask, int chunk)
+{
+	return mask >> chunk * CHUNK_LANES;
+}
+
+/* AMD's masked stores are slow, even with all lanes or none. */
 FORCE_INLINE void store_some(uint32_t *memory, uint32_t mask, int chunk,
 			     u32v value)
 {
-	_mm256_maskstore_epi32((int *)memory,
-			       (__m256i)chunk_condition(mask, chunk),
-			       (__m256i)value);
+	if (chunk_mask(mask, chunk) == UINT8_MAX)
+		*(unaligned_u32v *)memory = value;
+	else if (chunk_mask(mask, chunk))
+		_mm256_maskstore_epi32((int *)memory,
+				       (__m256i)chunk_condition(mask, chunk),
+				       (__m256i)value);
+}
+
+/* For each lane of a chunk, the nearest below it in the mask; negative if none. */
+FORCE_INLINE s32v lanes_before(uint32_t mask, int chunk)
+{
+	u32v below = splat(mask) >> chunk * CHUNK_LANES &
+		     ((splat(1) << LANE_NUMBERS) - 1);
+
+	/* A float's exponent is the number of its highest bit. */
+	return ((s32v)_mm256_cvtepi32_ps((__m256i)below) >> 23) - 127;
+}
+
+#define HAVE_COUNT_CHANGES
+FORCE_INLINE unsigned int count_changes(const u32v *values, uint32_t mask)
+{
+	const uint32_t *lanes = (const uint32_t *)values;
+	uint32_t repeats = 0;
+
+	for_each_chunk(i) {
+		uint32_t earlier = mask & (BIT(i * CHUNK_LANES) - 1);
+		s32v before = lanes_before(mask, i);
+		u32v last = (u32v)_mm256_permutevar8x32_epi32(
+			(__m256i)values[i], (__m256i)before);
+
+		last = pick(before, splat(lanes[highest_bit(earlier | 1)]),
+			    last);
+		repeats |= condition_bits(last == values[i]) << i * CHUNK_LANES;
+	}
+	return count_bits(mask & (~repeats | (mask & -mask)));
 }
 
 #endif

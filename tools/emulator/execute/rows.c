@@ -78,6 +78,16 @@ FORCE_INLINE const struct member *charge_members(struct sm *sm, int64_t each,
 	return end;
 }
 
+/* Down a column, as of a tile that is being transposed. */
+FORCE_INLINE void load_spaced(uint8_t *const *hosts, size_t step,
+			      volatile uint32_t *d)
+{
+#pragma GCC unroll 32
+	for_each_lane(lane)
+		d[lane] = *(const uint32_t *)(hosts[lane / HALF_WARP] +
+					      lane % HALF_WARP * step);
+}
+
 FORCE_INLINE const struct member *move_rows(const struct access *access,
 					    const struct op *op,
 					    const struct gang *gang,
@@ -114,26 +124,76 @@ FORCE_INLINE const struct member *move_rows(const struct access *access,
 			__builtin_prefetch(hosts[1] + ahead, 0, 2);
 		}
 		issue.registers = first->registers;
-		move_runs(access, &copy, &issue, hosts, step);
+		if (step > 4)
+			load_spaced(hosts, step, destination(&copy, &issue));
+		else
+			move_runs(access, &copy, &issue, hosts, step);
 	}
 	return end;
+}
+
+/* In shared memory, which charges nothing, it is easy for lanes to sit out. */
+FORCE_INLINE const struct member *move_some_rows(const struct access *access,
+						 const struct op *op,
+						 const struct gang *gang)
+{
+	const struct tycho_launch *launch = &gang->grid->record.launch;
+	struct formula address = source_formula(op, gang, 0, 0);
+	const struct issue shared = issue_for_gang(op, gang);
+	uint8_t *memory = block_of(gang)->shared;
+	uint64_t bytes = launch->shared_bytes;
+	const struct op copy = *op;
+
+	address.base += op->immediate;
+	if (address.x != 4 || launch->block[0] == HALF_WARP ||
+	    !is_aligned(access, address.base | address.y))
+		return NULL;
+	leave_formulas(gang,
+		       formula_predicate_bit(op->guard) | op->writes |
+			       source_formulas(op, 1, 1),
+		       op->writes);
+	for_each_member(member, gang) {
+		struct issue issue = issue_for_member(shared, member);
+		__auto_type origin =
+			issue.grid->warp_origins[issue.warp->index];
+		uint32_t lane, offset;
+
+		issue.mask &= predicate(issue.warp, copy.guard);
+		if (!issue.mask)
+			continue;
+		lane = lowest_bit(issue.mask);
+		offset = address.base + 4 * (origin.x + lane) +
+			 (uint32_t)address.y * origin.y;
+		if (unlikely(offset + 4ULL * (highest_bit(issue.mask) - lane +
+					      1) >
+			     bytes)) {
+			prepare_operands(gang, op);
+			return op->run(op, gang, member, gang->end);
+		}
+		move_row(access, &copy, &issue,
+			 (uint32_t *)(memory + offset) - lane, 0);
+	}
+	return gang->end;
 }
 
 FORCE_INLINE const struct member *try_rows(const struct access *access,
 					   const struct op *op,
 					   const struct gang *gang)
 {
+	bool shared_words = access->addressing == SHARED && access->bytes == 4;
 	int32_t step = source_formula(op, gang, 0, 0).x;
 
 	if (uses_bandwidth(access) && sm_memory_full(gang->sm))
 		return gang->members;
-	if (!gang->is_full)
-		return NULL;
+	if (!gang->is_full || op->guard != TYCHO_PREDICATE_TRUE)
+		return shared_words ? move_some_rows(access, op, gang) : NULL;
 	if (access->bytes == 4 && step == 4)
 		return move_rows(access, op, gang, 4);
-	if (access->kind == TYCHO_ACCESS_READ && !step)
-		return move_rows(access, op, gang, 0);
-	return NULL;
+	if (access->kind != TYCHO_ACCESS_READ)
+		return NULL;
+	if (shared_words && step > 4 && is_aligned(access, step))
+		return move_rows(access, op, gang, step);
+	return step ? NULL : move_rows(access, op, gang, 0);
 }
 
 #define ROWS_OP(name, addressing, kind, bytes)                            \
@@ -161,7 +221,8 @@ op_handler ON_PATH(choose_rows)(const struct grid *grid,
 
 	if (shape[2] > 1 ||
 	    (shape[0] != HALF_WARP && shape[0] % TYCHO_WARP_LANES) ||
-	    (bytes != 4 && bytes != 16))
+	    (bytes != 4 && bytes != 16) ||
+	    (global && op->guard != TYCHO_PREDICATE_TRUE))
 		return NULL;
 	op->needs = source_formulas(op, 0, global ? 2 : 1);
 	switch (opcode) {

@@ -63,4 +63,24 @@ FORCE_INLINE void move_runs(const struct access *access, const struct op *op,
 	}
 }
 
+/* Words in a row, of which only the executing lanes' need exist. */
+FORCE_INLINE void move_row(const struct access *access, const struct op *op,
+			   const struct issue *issue, uint32_t *row, int word)
+{
+	const u32v *b = source(op, issue, 1);
+	uint32_t mask = issue->mask;
+	u32v values[CHUNKS];
+
+	for_each_chunk(i) {
+		if (access->kind == TYCHO_ACCESS_WRITE)
+			store_some(row + i * CHUNK_LANES, mask, i,
+				   b[word * CHUNKS + i]);
+		else
+			values[i] = load_some(row + i * CHUNK_LANES, mask, i);
+	}
+	if (access->kind == TYCHO_ACCESS_READ)
+		write_lanes((u32v *)destination(op, issue) + word * CHUNKS,
+			    values, mask);
+}
+
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Loads and stores in any pattern: through one window, or else lane by lane. */
+#include "runs.h"
 #include "window.h"
 
 /* Moves bytes between memory and a lane's registers, from the given one on. */
@@ -94,26 +95,6 @@ by_lanes(const struct access *access, const struct op *op, struct issue *issue)
 	if (is_global_word_load(access))
 		return access_lanes(word_load(GLOBAL), op, issue);
 	return access_lanes(*access, op, issue);
-}
-
-/* Words in a row, of which only the executing lanes' need exist. */
-FORCE_INLINE void move_row(const struct access *access, const struct op *op,
-			   const struct issue *issue, uint32_t *row, int word)
-{
-	const u32v *b = source(op, issue, 1);
-	uint32_t mask = issue->mask;
-	u32v values[CHUNKS];
-
-	for_each_chunk(i) {
-		if (access->kind == TYCHO_ACCESS_WRITE)
-			store_some(row + i * CHUNK_LANES, mask, i,
-				   b[word * CHUNKS + i]);
-		else
-			values[i] = load_some(row + i * CHUNK_LANES, mask, i);
-	}
-	if (access->kind == TYCHO_ACCESS_READ)
-		write_lanes((u32v *)destination(op, issue) + word * CHUNKS,
-			    values, mask);
 }
 
 /* Idle lanes repeat the first lane's load, which is cheaper than skipping them. */

@@ -64,15 +64,45 @@ FORCE_INLINE bool exit_quietly(struct sm *sm, struct warp *warp,
 	return true;
 }
 
+/* Most reach a plain barrier all at once, with others of the block yet to come. */
+FORCE_INLINE bool arrive_quietly(struct sm *sm, struct warp *warp,
+				 uint32_t number)
+{
+	struct block *block = warp->block;
+	struct tycho_barrier *barrier = &block->barriers[number];
+	uint32_t threads = count_bits(warp->active);
+	uint64_t others = sm->runnable & ~BIT64(warp->place);
+
+	if (warp->active != warp->state.alive ||
+	    !(block->live_places & others) ||
+	    block->busy_barriers & ~BIT(number) ||
+	    barrier->arrived + threads >= block->live_threads)
+		return false;
+	barrier->arrived += threads;
+	barrier->tally += threads;
+	barrier->expected = 0;
+	block->busy_barriers = BIT(number);
+	fill_lanes(warp->waits, number, warp->active);
+	warp->state.at_barrier = warp->active;
+	warp->position++;
+	sm->runnable = others;
+	return true;
+}
+
 FORCE_INLINE void steer_members(struct gang *gang, const struct op *op,
 				uint64_t cycle)
 {
 	struct block *block = gang->members->warp->block;
 	struct sm *sm = gang->sm;
+	uint32_t barrier = 0;
+	bool plain_barrier = op->opcode == TYCHO_OP_BAR &&
+			     op->guard == TYCHO_PREDICATE_TRUE &&
+			     is_plain_barrier(op, &barrier);
 
 	if (op->opcode == TYCHO_OP_EXIT && op->guard == TYCHO_PREDICATE_TRUE &&
 	    gang->whole && !block->busy_barriers) {
 		block->live_threads = 0;
+		leave_vector_code();
 		sm_end_block(sm, block);
 		return;
 	}
@@ -80,10 +110,13 @@ FORCE_INLINE void steer_members(struct gang *gang, const struct op *op,
 		prepare_operands(gang, op);
 	for_each_member(member, gang) {
 		/* Another's fault may have ended its block. */
-		if (!(sm->runnable & BIT64(member->warp->place)))
+		if (!(sm->runnable & BIT64(member->warp->place)) ||
+		    (plain_barrier &&
+		     arrive_quietly(sm, member->warp, barrier)))
 			continue;
 		if (!exit_quietly(sm, member->warp, op))
 			ON_PATH(run_control)(op, gang, member, cycle);
+		leave_vector_code();
 		sm_settle_warp(sm, member->warp);
 	}
 }

@@ -5,18 +5,16 @@
 FORCE_INLINE void write_register(struct sm *sm, const struct block *block,
 				 size_t number, struct formula formula)
 {
-	const u32v *x = (const u32v *)block->grid->thread_ids[0];
-	const u32v *y = (const u32v *)block->grid->thread_ids[1];
+	const struct grid *grid = block->grid;
 
 	for_each_bit(place, block->live_places) {
 		const struct warp *warp = &sm->warps[place];
 		u32v *d = (u32v *)warp->registers + number * CHUNKS;
-		size_t first = (size_t)warp->index * CHUNKS;
+		u32v values[CHUNKS];
 
 		for_each_chunk(i)
-			d[i] = formula.base +
-			       (uint32_t)formula.x * x[first + i] +
-			       (uint32_t)formula.y * y[first + i];
+			values[i] = formula_chunk(grid, formula, warp, i);
+		write_lanes(d, values, ALL_LANES);
 	}
 }
 
