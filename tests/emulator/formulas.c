@@ -144,6 +144,8 @@ static void emit_access(struct fixture *fixture)
 		EMIT(code, IMUL, ADDRESS, R(ADDRESS), IMM(bytes));
 		line.opcode = store ? TYCHO_OP_STS : TYCHO_OP_LDS;
 		line.immediate = 2048 + 16 * below(fixture, 120);
+		if (!below(fixture, 3))
+			line.guard = UNLESS(below(fixture, PREDICATES));
 	}
 	line.immediate += below(fixture, 200) ? 0 : 2;
 	if (store)
@@ -206,6 +208,17 @@ static void emit_summary(struct code *code, int part)
 	     .immediate = 4 * part * BLOCKS * MOST_THREADS);
 }
 
+/* So that a load from the wrong place does not find the same zero. */
+static void emit_shared_pattern(struct code *code)
+{
+	EMIT(code, IMUL, ADDRESS, R(THREAD), IMM(4));
+	for (int offset = 2048; offset < SHARED_BYTES / 2; offset += 640) {
+		EMIT(code, IADD, SUM, R(ADDRESS), IMM(offset));
+		EMIT(code, STS, 0, R(ADDRESS), R(SUM), .modifiers = SIZE_32,
+		     .immediate = offset);
+	}
+}
+
 static void emit_kernel(struct fixture *fixture, uint64_t seed)
 {
 	static const uint32_t shapes[][3] = {
@@ -227,6 +240,7 @@ static void emit_kernel(struct fixture *fixture, uint64_t seed)
 	EMIT(code, S2R, Y, .modifiers = TYCHO_SPECIAL_TID_Y);
 	EMIT(code, S2R, BLOCK, .modifiers = TYCHO_SPECIAL_CTAID_X);
 	EMIT(code, IMAD, THREAD, R(Y), IMM(shape[0]), R(X));
+	emit_shared_pattern(code);
 	EMIT(code, IMAD, THREAD, R(BLOCK), IMM(MOST_THREADS), R(THREAD));
 	for (unsigned int i = 1; i < VALUES - 1; i++)
 		emit_new_value(fixture, first_value + i);

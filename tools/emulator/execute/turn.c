@@ -95,7 +95,9 @@ FORCE_INLINE void steer_members(struct gang *gang, const struct op *op,
 	struct block *block = gang->members->warp->block;
 	struct sm *sm = gang->sm;
 	uint32_t barrier = 0;
+	/* The plain path, against which tests compare, goes the long way. */
 	bool plain_barrier = op->opcode == TYCHO_OP_BAR &&
+			     gang->grid->suits_formulas &&
 			     op->guard == TYCHO_PREDICATE_TRUE &&
 			     is_plain_barrier(op, &barrier);
 
