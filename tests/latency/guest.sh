@@ -104,7 +104,8 @@ start() {
 	load=
 	while [ -z "$load" ]; do
 		sleep 0.5
-		read -r load <"/proc/$tool/task/$tool/children" || true
+		children=$(cat "/proc/$tool/task/$tool/children")
+		load=${children%% *}
 	done
 	# It sleeps a few times for each sample.
 	status_of "$tool" voluntary_ctxt_switches
