@@ -11,6 +11,25 @@ builds() {
 	tycho cc nested.o nested_other.o -lcudadevrt -o nested
 }
 
+# Only device code needs the archive's members, the first of which needs the second.
+builds_with_an_archive() {
+	echo '__device__ int six = 6;' >six.cu
+	echo 'extern __device__ int six; __device__ int times_six(int n) { return n * six; }' >times.cu
+	echo 'void absent(); void unused() { absent(); }' >unused.cu
+	cat >archived.cu <<'END'
+#include <assert.h>
+#include <stdio.h>
+__device__ int times_six(int n);
+__global__ void k(int n) { assert(n); free(malloc(n)); printf("answer %d\n", times_six(n)); }
+int main() { k<<<1, 1>>>(7); return cudaDeviceSynchronize(); }
+END
+	tycho cc -dc -Xcompiler -fPIC six.cu times.cu unused.cu archived.cu
+	tycho cc -lib six.o times.o unused.o -o libdevice.a
+	tycho cc -L. -ldevice archived.o -o archived
+	tycho cc -shared archived.o libdevice.a -o libwhole.so
+	g++ ./libwhole.so -o from_shared
+}
+
 # Notes the inode of the cache's one entry after each run.
 cat >guest.sh <<'END'
 run() {
@@ -19,6 +38,7 @@ run() {
 }
 ./api >api.log 2>&1
 ./nested >nested.log 2>&1
+./archived >archived.log 2>&1
 export CUDA_CACHE_PATH=$PWD/cache
 run
 run
@@ -54,11 +74,13 @@ without_a_device() {
 }
 
 check 'the programs build' builds
+check 'so does one with device code in an archive' builds_with_an_archive
 check 'the guest runs them' tycho vm -- sh guest.sh
 check_cases api.cu api.log
 check_cases nested.cu nested.log
 check 'printf formats as C does' shows api.log '[-3| 2.50|ok  |x|0x10000000000|  1|44|%]'
 check 'an assertion names its condition' shows api.log "thread: [0,0,0] Assertion \`limit > 0\` failed."
+check "an archive's device code runs" shows archived.log 'answer 42'
 check 'loaded PTX prints' shows api.log 'ptx!'
 check 'a fault names its address, kernel and source line' a_fault_names_its_place
 check 'a cache entry is used, and a damaged or stale one is rebuilt' cache_is_used_and_mended

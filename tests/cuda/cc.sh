@@ -21,6 +21,7 @@ NVCC = $(CUDA_PATH)/bin/nvcc -ccbin g++ -m64 -O3 --use_fast_math -Xcompiler -Wal
 app: k.o c.o main.o
 	$(NVCC) $^ -o $@ -L$(CUDA_PATH)/lib64 -lcudart -lcuda
 	g++ $^ -o plain -L$(CUDA_PATH)/lib64 -lcudart
+	g++ -shared c.o -o driver.so -L$(CUDA_PATH)/lib64/stubs -lcuda
 k.o: k.cu
 	$(NVCC) -maxrregcount=16 -Xptxas -v -MMD -c $<
 c.o: c.c

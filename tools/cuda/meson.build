@@ -44,6 +44,7 @@ cc_dep = declare_dependency(
     'cc/command.c',
     'cc/device_code.c',
     'cc/options.c',
+    'cc/relocatable.c',
     'cc/words.c',
     dependencies: [
       chip_dep,
@@ -102,5 +103,11 @@ foreach name : ['libcuda.so', 'libcudadevrt.so', 'libcudart.so']
     install_dir: cuda_dir / 'lib64',
   )
 endforeach
+# Where NVIDIA's Makefiles look for the driver API.
+install_symlink(
+  'libcuda.so',
+  pointing_to: '../libtycho-cuda.so.0',
+  install_dir: cuda_dir / 'lib64/stubs',
+)
 install_symlink('include', pointing_to: '../device', install_dir: cuda_dir)
 install_data('nvcc', install_dir: cuda_dir / 'bin', install_mode: 'rwxr-xr-x')

@@ -73,5 +73,11 @@ bool check_module(const struct build *build, struct device_code *codes,
 /* The flags that both of clang's passes over a file need. */
 void add_cuda_flags(const struct build *build, const char *path,
 		    struct words *flags);
+/* Of the PTX identifier that the text starts with. */
+size_t name_length(const char *text);
+
+/* relocatable.c */
+bool make_linkable(const struct build *b, const struct device_code *code,
+		   const char *object);
 
 #endif

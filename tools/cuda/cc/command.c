@@ -12,8 +12,6 @@
 #include "datadir.h"
 #include "options.h"
 
-#define LINKED_HOOK "__cudaRegisterLinkedBinary"
-
 static const char help[] =
 	"Usage: tycho cc FILE... [-o PROGRAM] [OPTION]...\n"
 	"       tycho cc --object FILE -o OUTPUT [OPTION]...\n\n"
@@ -99,27 +97,6 @@ static bool compile_plain(const struct build *b, enum source_kind kind,
 	return words_run(b, &command);
 }
 
-/* Clang ends the hook's name with a hash, so that only nvlink could supply it. */
-static bool rename_hook(const struct build *b, const char *object)
-{
-	FILE *file = fopen(object, "re");
-	struct words command = { 0 };
-	char *word = NULL, *hook = NULL;
-	size_t room = 0;
-
-	while (file && getdelim(&word, &room, '\0', file) > 0)
-		if (!strncmp(word, LINKED_HOOK "__", strlen(LINKED_HOOK "__")))
-			hook = text_of("%s=" LINKED_HOOK, word);
-	free(word);
-	if (file)
-		fclose(file);
-	if (!hook)
-		return file;
-	words_add(&command, "objcopy", "--redefine-sym", hook, "--wildcard",
-		  "--localize-symbol=__fatbinwrap*", object);
-	return words_run(b, &command);
-}
-
 static bool compile_host_half(const struct build *b,
 			      const struct device_code *code,
 			      const char *output)
@@ -150,7 +127,7 @@ static bool compile_host_half(const struct build *b,
 			b->host.at[n] = "-fopenmp";
 	return words_run(b, &command) &&
 	       (!b->is_relocatable || !code->ptx.data ||
-		rename_hook(b, output));
+		make_linkable(b, code, output));
 }
 
 static const char *output_for(const struct build *b, size_t input)
@@ -230,7 +207,10 @@ static bool combine_objects(const struct build *b)
 		words_add(&command, cxx_compiler(b), "-o",
 			  b->output ?: "a.out");
 		words_add_list(&command, b->link.at);
+		/* As with nvcc, an archive may come before what needs it. */
+		words_add(&command, "-Wl,--start-group");
 		words_add_list(&command, b->inputs.at);
+		words_add(&command, "-Wl,--end-group");
 		words_add(&command, text_of("%s/libcudart.so", libraries),
 			  "-Xlinker", "-rpath", "-Xlinker", libraries,
 			  "-lstdc++", "-lm", "-pthread");

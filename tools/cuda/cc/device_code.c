@@ -66,7 +66,7 @@ static const char *missing_suffix(const char *ptx, const char *name,
 	return NULL;
 }
 
-static size_t name_length(const char *text)
+size_t name_length(const char *text)
 {
 	size_t length = 0;
 
