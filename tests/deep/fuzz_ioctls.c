@@ -105,16 +105,18 @@ static bool call(struct fuzzer *fuzzer, unsigned long request, void *args)
 	return worked;
 }
 
-/* A page that no damage to a pointer's lower word can turn into another. */
+/*
+ * The kernel writes wherever a damaged pointer says. This page is so far from
+ * the heaps and stacks that no two changed bits reach them.
+ */
 static void *map_lonely_page(void)
 {
-	char *room = mmap(NULL, 4ULL << 32, PROT_NONE,
-			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	void *page = mmap((void *)(0x0a00ULL << 32), PAGE, PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
+			  0);
 
-	assert_ptr_not_equal(room, MAP_FAILED);
-	room += -(uintptr_t)room & UINT32_MAX;
-	assert_int_equal(mprotect(room, PAGE, PROT_WRITE), 0);
-	return room;
+	assert_ptr_not_equal(page, MAP_FAILED);
+	return page;
 }
 
 static void query(struct fuzzer *fuzzer)
