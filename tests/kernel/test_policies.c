@@ -12,6 +12,7 @@
 
 #define SHARERS 3
 #define MOST_QUEUES 6
+#define SETTLING_NS 10000000
 #define MEASURED_NS 50000000
 #define TOLERANCE 0.05
 
@@ -97,13 +98,20 @@ static void check_share(const char *what, double share, double wanted)
 	assert_true(fabs(share / wanted - 1) < TOLERANCE);
 }
 
+static void let_pass(struct client *watcher, uint64_t device_ns)
+{
+	uint64_t end_ns = device_status(watcher).device_ns + device_ns;
+
+	while (device_status(watcher).device_ns < end_ns)
+		usleep(20 * 1000);
+}
+
 static void check_shares(struct client *watcher, enum footprint footprint)
 {
 	struct sharer sharers[SHARERS] = { { 100, MOST_QUEUES },
 					   { 200, 1 },
 					   { 300, 2 } };
 	double weight = 0, device_ns = 0, rounds = 0;
-	uint64_t end_ns;
 	struct sharer *s;
 
 	set_policy("fair");
@@ -115,10 +123,10 @@ static void check_shares(struct client *watcher, enum footprint footprint)
 				      DRM_TYCHO_PRIORITY_NORMAL, footprint);
 	}
 
+	/* The first client starts ahead, having had the GPU to itself. */
+	let_pass(watcher, SETTLING_NS);
 	tally(sharers, -1);
-	end_ns = device_status(watcher).device_ns + MEASURED_NS;
-	while (device_status(watcher).device_ns < end_ns)
-		usleep(20 * 1000);
+	let_pass(watcher, MEASURED_NS);
 	tally(sharers, 1);
 
 	for (s = sharers; s < sharers + SHARERS; s++) {
