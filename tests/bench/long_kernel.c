@@ -8,7 +8,7 @@
 #include "runner.h"
 
 #define TURNS 5
-#define SIZE 1024
+#define SIZE 1536
 
 int main(int argc, char **argv)
 {
