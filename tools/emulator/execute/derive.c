@@ -139,17 +139,15 @@ DERIVE_UNIFORM(xor_32, true, A.base ^ B.base)
 DERIVE(pand, true, uniform(PREDICATE(0) & PREDICATE(1)))
 DERIVE(por, true, uniform(PREDICATE(0) | PREDICATE(1)))
 DERIVE(pxor, true, uniform(PREDICATE(0) ^ PREDICATE(1)))
+
+#define ON_AXIS(vector, x) \
+	uniform((vector)[function_of(op) - TYCHO_SPECIAL_##x])
+
 DERIVE(thread_x, true, ((struct formula){ .x = 1 }))
 DERIVE(thread_y, true, ((struct formula){ .y = 1 }))
-DERIVE(block_size, true,
-       uniform(gang->grid->record.launch
-		       .block[function_of(op) - TYCHO_SPECIAL_NTID_X]))
-DERIVE(block_id, true,
-       uniform(block_of(gang)
-		       ->order.id[function_of(op) - TYCHO_SPECIAL_CTAID_X]))
-DERIVE(grid_size, true,
-       uniform(gang->grid->record.launch
-		       .grid[function_of(op) - TYCHO_SPECIAL_NCTAID_X]))
+DERIVE(block_size, true, ON_AXIS(gang->grid->record.launch.block, NTID_X))
+DERIVE(grid_size, true, ON_AXIS(gang->grid->record.launch.grid, NCTAID_X))
+DERIVE(block_id, true, ON_AXIS(block_of(gang)->order.id, CTAID_X))
 
 DERIVATION(imul)
 {
