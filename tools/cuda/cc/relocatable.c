@@ -9,30 +9,31 @@
 #define LINKED_HOOK "__cudaRegisterLinkedBinary"
 #define PROXY "__tycho_device_"
 
-/* Clang ends the hook's name with a hash, so that only nvlink could supply it. */
-static bool rename_hook(const struct build *b, const char *object)
+static bool starts_with(const char *text, const char *prefix)
 {
-	FILE *file = fopen(object, "re");
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* Clang ends the hook's name with a hash, so that only nvlink could supply it. */
+static bool rename_hook(const struct build *b, const char *from, const char *to)
+{
+	FILE *file = fopen(from, "re");
 	struct words command = { 0 };
 	char *word = NULL, *hook = NULL;
 	size_t room = 0;
 
-	while (file && getdelim(&word, &room, '\0', file) > 0)
-		if (!strncmp(word, LINKED_HOOK "__", strlen(LINKED_HOOK "__")))
+	if (!file)
+		return false;
+	while (getdelim(&word, &room, '\0', file) > 0)
+		if (starts_with(word, LINKED_HOOK "__"))
 			hook = text_of("%s=" LINKED_HOOK, word);
 	free(word);
-	if (file)
-		fclose(file);
-	if (!hook)
-		return file;
-	words_add(&command, "objcopy", "--redefine-sym", hook, "--wildcard",
-		  "--localize-symbol=__fatbinwrap*", object);
+	fclose(file);
+	words_add(&command, "objcopy", from, to);
+	if (hook)
+		words_add(&command, "--redefine-sym", hook, "--wildcard",
+			  "--localize-symbol=__fatbinwrap*");
 	return words_run(b, &command);
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
 }
 
 /* The first word that is not a directive, a number or a function's result. */
@@ -79,11 +80,10 @@ static void write_proxy(FILE *out, const char *line)
  * symbol for each device symbol makes it take those that device code needs too.
  */
 static bool add_proxies(const struct build *b, const char *ptx,
-			const char *object)
+			const char *from, const char *to)
 {
 	const char *source = text_of("%s/proxies.s", b->scratch);
-	const char *plain = text_of("%s/plain.o", b->scratch);
-	struct words copy = { 0 }, link = { 0 };
+	struct words link = { 0 };
 	FILE *out = fopen(source, "we");
 
 	if (out) {
@@ -95,13 +95,15 @@ static bool add_proxies(const struct build *b, const char *ptx,
 		fprintf(stderr, "tycho cc: cannot write %s: %m\n", source);
 		return false;
 	}
-	words_add(&copy, "cp", "--", object, plain);
-	words_add(&link, "gcc", "-r", "-nostdlib", plain, source, "-o", object);
-	return words_run(b, &copy) && words_run(b, &link);
+	words_add(&link, "gcc", "-r", "-nostdlib", from, source, "-o", to);
+	return words_run(b, &link);
 }
 
 bool make_linkable(const struct build *b, const struct device_code *code,
 		   const char *object)
 {
-	return rename_hook(b, object) && add_proxies(b, code->ptx.data, object);
+	const char *with_proxies = text_of("%s/with_proxies.o", b->scratch);
+
+	return add_proxies(b, code->ptx.data, object, with_proxies) &&
+	       rename_hook(b, with_proxies, object);
 }
