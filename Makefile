@@ -10,7 +10,7 @@ MODULE := build/module/tycho.ko
 GUEST := "$(TYCHO_CACHE)/guest"
 NEED := tools/setup/packages.sh
 
-.PHONY: all demo check check-deep deb lint format docs bench install clean help programs
+.PHONY: all demo check check-deep deb lint format docs bench install clean help programs qemu
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -21,10 +21,10 @@ demo: all ## boot, run a job and measure context-switch latency
 		tycho latency --pairs -l 100 --svg=build/latency.svg'
 	@echo 'The picture is build/latency.svg'
 
-check: packages-check all ## run the tests, or those that match TESTS='NAME...'
+check: packages-check qemu ## run the tests, or those that match TESTS='NAME...'
 	@tests/run.sh $(TESTS)
 
-check-deep: packages-check packages-deep all ## run the long checks, or PARTS='NAME...'
+check-deep: packages-check packages-deep qemu ## run the long checks, or PARTS='NAME...'
 	@tests/deep/run.sh $(PARTS)
 
 lint: packages-lint all ## check the source, or FILES='PATH...'
@@ -65,6 +65,10 @@ programs: packages-build
 	@test ! /var/lib/dpkg/status -nt build/obj/build.ninja || meson setup --reconfigure build/obj
 	@ninja -C build/obj
 	@meson install -C build/obj --destdir .. --no-rebuild --only-changed --quiet
+
+# For guests with two processors; ahead of the tests, whose time is limited.
+qemu: all
+	@$(VM)/prepare.sh qemu smp >/dev/null
 
 $(AGENT): programs
 	@:

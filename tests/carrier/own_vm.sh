@@ -54,7 +54,7 @@ if [ "$carrier" = ivshmem ]; then
 else
 	serve b tycho emulator --chip gf100 --carrier vfio-user
 	# shellcheck disable=SC2034 # used by eval
-	qemu=$("$vm/prepare.sh" qemu)
+	qemu=$("$vm/prepare.sh" qemu vfio-user)
 fi
 check "two GPUs on $carrier compute before and after a reboot" boot 2
 check 'the same emulators serve a second QEMU' boot 1

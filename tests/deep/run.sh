@@ -35,7 +35,7 @@ on_debug_kernel() {
 
 # Ahead of the tests, whose time is limited.
 fetch_qemu() {
-	build/share/tycho/vm/prepare.sh qemu >/dev/null
+	build/share/tycho/vm/prepare.sh qemu vfio-user >/dev/null
 }
 
 # on_newest_kernel CARRIER. A compiler's warning fails it.

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # These start guests of their own, so they run on the host.
-foreach name : ['ending', 'streams', 'files', 'options']
+foreach name : ['ending', 'streams', 'files', 'options', 'processors']
   test('vm-' + name, files(name + '.sh'), protocol: 'tap', timeout: 300)
 endforeach
 test(
@@ -26,4 +26,5 @@ test(
   timeout: 300,
 )
 
+test('vm-patching', files('patching.sh'), protocol: 'tap', suite: 'deep', timeout: 600)
 test('vm-guest', files('guest.sh'), protocol: 'tap', suite: 'guest', timeout: 60)

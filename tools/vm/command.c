@@ -219,8 +219,10 @@ static int prepare(struct machine_options *machine, const char *kernel)
 		machine->guest_directory = prepare_guest(kernel);
 	if (kernel && !machine->guest_directory)
 		return EXIT_MACHINE;
-	if (machine->carrier == CARRIER_VFIO_USER) {
-		machine->qemu = prepare_qemu();
+	if (machine->carrier == CARRIER_VFIO_USER || machine->cpus > 1) {
+		machine->qemu = machine->carrier == CARRIER_VFIO_USER ?
+					prepare_vfio_user_qemu() :
+					prepare_smp_qemu();
 		if (!machine->qemu)
 			return EXIT_MACHINE;
 	}

@@ -56,9 +56,14 @@ static char *run_script(const char *what, const char *argument)
 	return path;
 }
 
-char *prepare_qemu(void)
+char *prepare_vfio_user_qemu(void)
 {
-	return run_script("qemu", NULL);
+	return run_script("qemu", "vfio-user");
+}
+
+char *prepare_smp_qemu(void)
+{
+	return run_script("qemu", "smp");
 }
 
 char *prepare_guest(const char *directory)

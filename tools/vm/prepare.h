@@ -4,7 +4,10 @@
 #define PREPARE_H
 
 /* A QEMU that has vfio-user, which is unpacked if need be. */
-char *prepare_qemu(void);
+char *prepare_vfio_user_qemu(void);
+
+/* The same for several processors. Failing that, it warns and takes any. */
+char *prepare_smp_qemu(void);
 
 /* A directory with vmlinux and initramfs: this one, or one made from it. */
 char *prepare_guest(const char *directory);

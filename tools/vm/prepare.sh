@@ -1,12 +1,14 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# Usage: prepare.sh qemu | kernel DIRECTORY
+# Usage: prepare.sh qemu vfio-user | qemu smp | kernel DIRECTORY
 # For `tycho vm`, from share/tycho/vm. Prints the path of a QEMU that has
-# vfio-user, or of a guest made from the Linux that is built in DIRECTORY. Such
-# a guest serves as a DIRECTORY too, and is then taken as it is.
+# vfio-user, or of one that is sound with several processors, or of a guest made
+# from the Linux that is built in DIRECTORY. Such a guest serves as a DIRECTORY
+# too, and is then taken as it is.
 set -eu
 
 here=$(dirname "$(realpath "$0")")
+system_qemu='qemu-system-x86_64'
 
 fail() {
 	echo "tycho vm: $*" >&2
@@ -26,26 +28,47 @@ find_cache() {
 }
 
 has_vfio_user() {
-	"$1" -device help 2>/dev/null | grep -q vfio-user-pci
+	$system_qemu -device help 2>/dev/null | grep -q vfio-user-pci
 }
 
-prepare_qemu() {
+# Before 8.1, a processor can translate an instruction while another rewrites
+# it, and keep the old one. Linux then oopses on an int3 that it has removed.
+is_sound_with_smp() {
+	version=$($system_qemu --version 2>/dev/null | sed -n 's/^QEMU emulator version //p')
+	printf '%s\n' 8.1 "$version" | sort -C -V
+}
+
+print_newer_qemu() {
 	qemu=$cache/qemu/run
-	if has_vfio_user qemu-system-x86_64; then
-		qemu='qemu-system-x86_64'
-	elif [ ! -x "$qemu" ]; then
-		"$here/suite.sh" "$cache" qemu trixie-backports qemu-system-x86 ||
-			fail "vfio-user needs QEMU 10.1 or later on the PATH"
+	if [ ! -x "$qemu" ]; then
+		"$here/suite.sh" "$cache" qemu trixie-backports qemu-system-x86 || return
 		cat >"$qemu.$$" <<-'END'
 			#!/bin/sh
 			usr=${0%/*}/usr
 			export QEMU_MODULE_DIR="$usr/lib/x86_64-linux-gnu/qemu"
 			exec "$usr/bin/qemu-system-x86_64" -L "$usr/share/qemu" -L "$usr/share/seabios" "$@"
 		END
-		chmod +x "$qemu.$$"
-		mv "$qemu.$$" "$qemu"
+		chmod +x "$qemu.$$" && mv "$qemu.$$" "$qemu" || return
 	fi
 	echo "$qemu"
+}
+
+prepare_vfio_user_qemu() {
+	if has_vfio_user; then
+		echo $system_qemu
+	else
+		print_newer_qemu || fail "vfio-user needs QEMU 10.1 or later on the PATH"
+	fi
+}
+
+prepare_smp_qemu() {
+	if is_sound_with_smp; then
+		echo $system_qemu
+	elif ! print_newer_qemu; then
+		echo "tycho vm: warning: before QEMU 8.1, a guest with several processors" \
+			"may oops when Linux patches its own code" >&2
+		echo $system_qemu
+	fi
 }
 
 require_options() {
@@ -94,7 +117,8 @@ prepare_kernel() {
 }
 
 find_cache
-case $1 in
-qemu) prepare_qemu ;;
-kernel) prepare_kernel "$2" ;;
+case $1/$2 in
+qemu/vfio-user) prepare_vfio_user_qemu ;;
+qemu/smp) prepare_smp_qemu ;;
+kernel/*) prepare_kernel "$2" ;;
 esac

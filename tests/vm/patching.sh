@@ -1,0 +1,22 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# Linux rewrites its scheduler on one processor while the other runs it. Under
+# QEMU 7.2, about one round in 25 ends in an oops.
+# shellcheck disable=SC2016 # quoted for the guest's shell
+
+# shellcheck source=../tap.sh
+. "$(dirname "$0")/../tap.sh"
+
+survives_switching_tracepoints() {
+	exits 0 tycho vm --cpus 2 -- taskset -c 0 sh -ec '
+		taskset -c 1 sh -c "dd if=/dev/zero bs=1 | dd of=/dev/null bs=1" &
+		for round in $(seq 200); do
+			echo 1 >/sys/kernel/tracing/events/sched/enable
+			echo 0 >/sys/kernel/tracing/events/sched/enable
+		done
+		echo "$round"'
+	equal "$(cat stdout)" 200
+}
+
+check 'a busy guest survives switching tracepoints' survives_switching_tracepoints
+finish
