@@ -37,10 +37,17 @@ warns_without_a_newer_one() {
 	contains "$(cat stderr)" 'ran system/'
 }
 
+needs_no_cache() {
+	touch file
+	start 8.1.0 2 file/cache
+	contains "$(cat stderr)" 'ran system/'
+}
+
 check 'one processor runs on an old QEMU' chooses system/ 7.2.22 1
 check 'two leave 7.2 for a newer one' chooses full/ 7.2.22 2
 check 'two leave 8.0 for a newer one' chooses full/ 8.0.5 2
 check 'two run on 8.1' chooses system/ 8.1.0 2
 check 'two run on 10.0' chooses system/ 10.0.2 2
+check 'a QEMU that is new enough needs no cache' needs_no_cache
 check 'with no newer one to be had, there is a warning' warns_without_a_newer_one
 finish

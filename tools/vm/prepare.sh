@@ -24,7 +24,6 @@ find_cache() {
 		[ -d "$cache/guest" ] || cache=${XDG_CACHE_HOME:-$HOME/.cache}/tycho
 		;;
 	esac
-	mkdir -p "$cache"
 }
 
 has_vfio_user() {
