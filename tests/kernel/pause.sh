@@ -17,7 +17,8 @@ survives_a_pause_in() {
 		sleep 0.05
 	done
 	emulator=$(pgrep -P "$launcher" tycho-emulator)
-	qemu=$(pgrep -P "$launcher" qemu)
+	# By its arguments, since one from a later Debian runs under its loader's name.
+	qemu=$(pgrep -P "$launcher" -f 'qemu-system.* -nodefaults')
 	kill -STOP "$emulator"
 	touch paused
 	sleep 0.3
