@@ -64,3 +64,5 @@ benchmark(
 # The tests link these with tycho cc; here they are built so that they can be linted.
 static_library('count_jobs', 'count_jobs.c', dependencies: [drm_dep, uapi_dep])
 static_library('load_module', 'load_module.c', dependencies: cuda_headers_dep)
+subdir('graph')
+subdir('nested')

@@ -4,14 +4,14 @@
 
 #include <stdlib.h>
 
-#include "runtime/cuda/driver.h"
+#include "runtime/cuda/driver/driver.h"
 #include "runtime/cuda/heap.h"
 #include "runtime/cuda/module.h"
 #include "runtime/cuda/output.h"
 #include "runtime/cuda/region.h"
 #include "runtime/cuda/registry.h"
 #include "runtime/cuda/stream.h"
-#include "runtime/cuda/texture.h"
+#include "runtime/cuda/texture/texture.h"
 #include "runtime/cuda/transfer.h"
 
 #define MAX_PUSHED_CONTEXTS 256

@@ -5,11 +5,11 @@
 #include <sys/param.h>
 
 #include "runtime/cuda/launch_errors.h"
-#include "runtime/cuda/nesting.h"
+#include "runtime/cuda/nested/nesting.h"
 #include "runtime/cuda/output.h"
 #include "runtime/cuda/registry.h"
 #include "runtime/cuda/stream.h"
-#include "runtime/cuda/texture.h"
+#include "runtime/cuda/texture/texture.h"
 
 /* Our frames are larger than nvcc's, since a call keeps no registers. */
 #define STACK_FACTOR 2

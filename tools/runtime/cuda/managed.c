@@ -2,7 +2,7 @@
 /* Prefetches and advice. They change where managed memory is, and so only speed. */
 #include "runtime/cuda/managed.h"
 
-#include "runtime/cuda/driver.h"
+#include "runtime/cuda/driver/driver.h"
 #include "runtime/cuda/stream.h"
 
 struct prefetch {

@@ -52,30 +52,30 @@ fat_binary_dep = declare_dependency(
 
 # Laid out as an SDK is, for Makefiles that take CUDA_PATH.
 cuda_dir = data_dir / 'cuda'
-cuda_library = shared_library(
-  'tycho-cuda',
-  'array.c',
+cuda_sources = files(
   'context.c',
   'copy.c',
   'device.c',
-  'driver_device.c',
-  'driver_module.c',
-  'driver_work.c',
   'event.c',
   'heap.c',
   'launch.c',
   'managed.c',
   'memory.c',
   'module.c',
-  'nesting.c',
   'output.c',
   'per_thread.c',
   'process.c',
   'region.c',
   'registry.c',
   'stream.c',
-  'texture.c',
   'transfer.c',
+)
+subdir('driver')
+subdir('nested')
+subdir('texture')
+cuda_library = shared_library(
+  'tycho-cuda',
+  cuda_sources,
   dependencies: [cuda_headers_dep, device_library_dep, fat_binary_dep, runtime_dep],
   link_args: [
     # Its own calls must not reach the functions of release_13.c.

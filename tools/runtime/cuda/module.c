@@ -11,7 +11,7 @@
 #include "runtime/cuda/device/print.h"
 #include "runtime/cuda/heap.h"
 #include "runtime/cuda/library.h"
-#include "runtime/cuda/nesting.h"
+#include "runtime/cuda/nested/nesting.h"
 #include "runtime/cuda/output.h"
 #include "tycho_packets.h"
 

@@ -4,7 +4,7 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "runtime/cuda/array.h"
+#include "runtime/cuda/texture/array.h"
 #include "runtime/cuda/managed.h"
 #include "runtime/cuda/stream.h"
 

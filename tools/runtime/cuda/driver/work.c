@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The driver API: memory, streams and events. */
 #include "runtime/cuda/copy.h"
-#include "runtime/cuda/driver.h"
+#include "runtime/cuda/driver/driver.h"
 
 static cudaError_t fill(CUdeviceptr to, uint32_t value, size_t value_bytes,
 			size_t count, cudaStream_t stream)

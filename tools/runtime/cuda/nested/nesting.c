@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "runtime/cuda/nesting.h"
+#include "runtime/cuda/nested/nesting.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "lib/file.h"
-#include "runtime/cuda/driver.h"
+#include "runtime/cuda/driver/driver.h"
 #include "runtime/cuda/fat_binary.h"
 #include "runtime/cuda/launch.h"
 #include "runtime/cuda/stream.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Arrays, and the copies that may have one at either end. */
-#include "runtime/cuda/array.h"
+#include "runtime/cuda/texture/array.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 /* The driver API: errors, the device, and the current context's settings. */
 #include <stdio.h>
 
-#include "runtime/cuda/driver.h"
+#include "runtime/cuda/driver/driver.h"
 
 CUresult driver_result(cudaError_t error)
 {

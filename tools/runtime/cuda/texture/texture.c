@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Texture and surface objects and references: each is a struct tycho_image. */
-#include "runtime/cuda/texture.h"
+#include "runtime/cuda/texture/texture.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "runtime/cuda/array.h"
+#include "runtime/cuda/texture/array.h"
 #include "runtime/cuda/registry.h"
 #include "runtime/cuda/stream.h"
 #include "tycho_image.h"

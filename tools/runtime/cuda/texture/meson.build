@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+cuda_sources += files('array.c', 'texture.c')
