@@ -1,18 +1,27 @@
 // SPDX-License-Identifier: MIT
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <xf86drm.h>
 
 #include "device.h"
 #include "error.h"
+#include "object.h"
 #include "reserved.h"
 
 #define PLACES (GPU_BUFFER_DEVICE | GPU_BUFFER_SYSTEM | GPU_BUFFER_MANAGED)
 #define KNOWN_FLAGS                                     \
 	(GPU_BUFFER_READ_ONLY | GPU_BUFFER_EXECUTABLE | \
-	 GPU_BUFFER_SAME_ADDRESS | PLACES)
+	 GPU_BUFFER_SAME_ADDRESS | GPU_BUFFER_SHAREABLE | PLACES)
+
+/*
+ * The kernel gives a file one handle for a dma-buf however often it is imported, so
+ * shareable buffers may have the same one. This is held while one is imported or freed.
+ */
+static pthread_mutex_t shared_handles = PTHREAD_MUTEX_INITIALIZER;
 
 /* The driver moves a buffer whole, so each managed page is one of its own. */
 static size_t part_bytes(const struct gpu_buffer *buffer, size_t total,
@@ -59,9 +68,10 @@ static int allocate(struct gpu_buffer *buffer)
 			.size = part_bytes(buffer, buffer->bytes,
 					   buffer->handle_count),
 			.flags = flags,
-			.exclusive_vm_id = buffer->device->vm_id,
 		};
 
+		if (!(buffer->flags & GPU_BUFFER_SHAREABLE))
+			create.exclusive_vm_id = buffer->device->vm_id;
 		if (drmIoctl(buffer->device->fd, DRM_IOCTL_TYCHO_BO_CREATE,
 			     &create))
 			return gpu_fail_errno("cannot allocate %zu bytes",
@@ -141,8 +151,26 @@ static int pin(struct gpu_buffer *buffer, void *memory)
 	return 0;
 }
 
+static bool another_has_handle(const struct gpu_buffer *buffer)
+{
+	struct gpu_device *device = buffer->device;
+	const struct gpu_buffer *other;
+
+	pthread_mutex_lock(&device->lock);
+	TAILQ_FOREACH(other, &device->buffers, link)
+		if (other->handle_count &&
+		    other->handles[0] == buffer->handles[0])
+			break;
+	pthread_mutex_unlock(&device->lock);
+	return other;
+}
+
+/* The buffer has no GPU address. */
 static void deallocate(struct gpu_buffer *buffer)
 {
+	if (buffer->flags & GPU_BUFFER_SHAREABLE && buffer->device->has_imported &&
+	    another_has_handle(buffer))
+		buffer->handle_count = 0;
 	if (buffer->cpu && !buffer->wrapped)
 		munmap(buffer->cpu, buffer->mapped_bytes);
 	while (buffer->handle_count)
@@ -201,6 +229,9 @@ static int check_options(const struct gpu_device *device, size_t bytes,
 		return gpu_fail(
 			-EINVAL,
 			"a buffer is device, system or managed memory, not several");
+	if (options->flags & GPU_BUFFER_MANAGED &&
+	    options->flags & GPU_BUFFER_SHAREABLE)
+		return gpu_fail(-EINVAL, "managed memory cannot be shared");
 	if (!bytes)
 		return gpu_fail(-EINVAL, "a buffer needs at least one byte");
 	if (options->flags & GPU_BUFFER_MANAGED &&
@@ -239,6 +270,22 @@ static int start(struct gpu_device *device, size_t bytes,
 	return 0;
 }
 
+/* Maps a buffer that has its memory, or else frees it. */
+static int finish(struct gpu_buffer *made, int err, struct gpu_buffer **buffer)
+{
+	err = err ?: map_for_gpu(made, made);
+	if (!err) {
+		err = map_for_cpu(made);
+		if (err)
+			unmap_for_gpu(made);
+	}
+	if (err)
+		deallocate(made);
+	else
+		*buffer = made;
+	return err;
+}
+
 int gpu_buffer_create(struct gpu_device *device, size_t bytes,
 		      const struct gpu_buffer_options *options,
 		      struct gpu_buffer **buffer)
@@ -246,18 +293,48 @@ int gpu_buffer_create(struct gpu_device *device, size_t bytes,
 	struct gpu_buffer *made;
 	int err = start(device, bytes, options ?: &default_options, &made);
 
+	return err ?: finish(made, allocate(made), buffer);
+}
+
+int gpu_buffer_export(const struct gpu_buffer *buffer, int *fd)
+{
+	if (!(buffer->flags & GPU_BUFFER_SHAREABLE))
+		return gpu_fail(-EINVAL, "the buffer was not made shareable");
+	if (drmPrimeHandleToFD(buffer->device->fd, buffer->handles[0],
+			       DRM_CLOEXEC | DRM_RDWR, fd))
+		return gpu_fail_errno("cannot export the buffer");
+	return 0;
+}
+
+static int take_handle(struct gpu_buffer *buffer, int fd)
+{
+	buffer->flags |= GPU_BUFFER_SHAREABLE;
+	buffer->mapped_bytes = buffer->bytes;
+	buffer->device->has_imported = true;
+	if (drmPrimeFDToHandle(buffer->device->fd, fd, buffer->handles))
+		return gpu_fail_errno("cannot import descriptor %d", fd);
+	buffer->handle_count = 1;
+	return 0;
+}
+
+int gpu_buffer_import(struct gpu_device *device, int fd,
+		      const struct gpu_buffer_options *options,
+		      struct gpu_buffer **buffer)
+{
+	struct gpu_buffer *made;
+	struct stat file;
+	int err;
+
+	if (options && options->flags & PLACES)
+		return gpu_fail(-EINVAL, "imported memory lies where it was made");
+	if (fstat(fd, &file) || !file.st_size)
+		return gpu_fail(-EINVAL, "descriptor %d is no dma-buf", fd);
+	err = start(device, file.st_size, options ?: &default_options, &made);
 	if (err)
 		return err;
-	err = allocate(made) ?: map_for_gpu(made, made);
-	if (err) {
-		deallocate(made);
-		return err;
-	}
-	err = map_for_cpu(made);
-	if (err)
-		gpu_buffer_destroy(made);
-	else
-		*buffer = made;
+	pthread_mutex_lock(&shared_handles);
+	err = finish(made, take_handle(made, fd), buffer);
+	pthread_mutex_unlock(&shared_handles);
 	return err;
 }
 
@@ -278,6 +355,8 @@ int gpu_buffer_wrap(struct gpu_device *device, void *memory, size_t bytes,
 		return gpu_fail(
 			-EINVAL,
 			"memory that is wrapped stays in system memory");
+	if (options->flags & GPU_BUFFER_SHAREABLE)
+		return gpu_fail(-EINVAL, "wrapped memory cannot be shared");
 	err = start(device, bytes, options, &made);
 	if (err)
 		return err;
@@ -306,12 +385,75 @@ int gpu_buffer_alias(const struct gpu_buffer *buffer, struct gpu_buffer **alias)
 	return err;
 }
 
+int gpu_buffer_reserve(struct gpu_device *device, size_t bytes,
+		       uint64_t address, struct gpu_buffer **range)
+{
+	const struct gpu_buffer_options options = { .address = address };
+	struct gpu_buffer *made;
+	int err;
+
+	if (bytes % GPU_PAGE_BYTES)
+		return gpu_fail(-EINVAL, "%zu bytes are not whole pages", bytes);
+	if (bytes > device->driver.va_end)
+		return gpu_fail(-ENOSPC, "the address space has no %zu bytes",
+				bytes);
+	err = start(device, bytes, &options, &made);
+	if (err)
+		return err;
+	made->mapped_bytes = bytes;
+	err = gpu_address_reserve(made);
+	if (err)
+		deallocate(made);
+	else
+		*range = made;
+	return err;
+}
+
+/* The driver checks the alignments, and the size of the memory. */
+int gpu_buffer_map(struct gpu_buffer *range, size_t offset, size_t bytes,
+		   const struct gpu_buffer *memory, size_t memory_offset,
+		   uint32_t flags)
+{
+	struct drm_tycho_bind_op op = { .type = DRM_TYCHO_BIND_UNMAP,
+					.address = range->address + offset,
+					.size = bytes };
+
+	if (range->handle_count || offset > range->bytes ||
+	    bytes > range->bytes - offset)
+		return gpu_fail(
+			-EINVAL,
+			"%zu bytes at offset %zu are no part of a reserved range",
+			bytes, offset);
+	if (flags & ~GPU_BUFFER_READ_ONLY)
+		return gpu_fail(-EINVAL, "unknown flags for a mapping");
+	if (memory) {
+		if (memory->device != range->device || !memory->handle_count ||
+		    memory->flags & GPU_BUFFER_MANAGED)
+			return gpu_fail(
+				-EINVAL,
+				"a range maps only its device's unmanaged memory");
+		op.type = DRM_TYCHO_BIND_MAP;
+		op.flags = flags ? DRM_TYCHO_MAP_READ_ONLY : 0;
+		op.handle = memory->handles[0];
+		op.offset = memory_offset;
+	}
+	if (bind_range(range, op))
+		return gpu_fail_errno("cannot map %zu bytes for the GPU", bytes);
+	return 0;
+}
+
 void gpu_buffer_destroy(struct gpu_buffer *buffer)
 {
+	bool is_shareable = buffer && buffer->flags & GPU_BUFFER_SHAREABLE;
+
 	if (!buffer)
 		return;
+	if (is_shareable)
+		pthread_mutex_lock(&shared_handles);
 	unmap_for_gpu(buffer);
 	deallocate(buffer);
+	if (is_shareable)
+		pthread_mutex_unlock(&shared_handles);
 }
 
 int gpu_buffer_advise(struct gpu_buffer *buffer, size_t offset, size_t bytes,

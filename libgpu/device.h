@@ -14,7 +14,7 @@ struct gpu_buffer {
 	struct gpu_device *device;
 	TAILQ_ENTRY(gpu_buffer) link;
 	uint32_t flags;
-	/* One for each managed page, or else one; none if it is an alias. */
+	/* One for each managed page, or else one; none for an alias or a range. */
 	uint32_t *handles;
 	size_t handle_count;
 	void *cpu;
@@ -53,6 +53,8 @@ struct gpu_device {
 	/* While a profiler is to hear of it: its opener, and profile.c's list. */
 	pid_t profiled_in;
 	LIST_ENTRY(gpu_device) link;
+	/* Only then can two buffers have one handle; buffer.c has its lock. */
+	bool has_imported;
 	/* Guards everything below. */
 	pthread_mutex_t lock;
 	/* In order of address. */

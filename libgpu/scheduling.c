@@ -147,6 +147,16 @@ int gpu_queue_set_budget(struct gpu_queue *queue, uint64_t budget_ns,
 		"a period can be up to 1 s, and a budget from 50 us to the period");
 }
 
+uint32_t gpu_device_sm_count(const struct gpu_device *device)
+{
+	const struct gpu_chrt *chrt = &device->chrt;
+	uint32_t count = 0;
+
+	for (uint32_t sm = 0; sm < device->limits.sms; sm++)
+		count += !chrt->has_sms || chrt->sms[sm / 32] >> sm % 32 & 1;
+	return count;
+}
+
 int gpu_queue_set_sms(struct gpu_queue *queue, const struct tycho_sm_mask *sms)
 {
 	struct drm_tycho_queue_set_sms args = { queue->id, .sms = *sms };

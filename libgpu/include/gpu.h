@@ -112,9 +112,11 @@ int gpu_device_fd(const struct gpu_device *device);
  * @GPU_BUFFER_MANAGED: each %GPU_MANAGED_PAGE_BYTES of it moves to the CPU or the
  *	GPU when that touches it, so it may be larger than the card. On the GPU it
  *	is for the kernels and copies of long-running queues.
+ * @GPU_BUFFER_SHAREABLE: gpu_buffer_export() may give it to other devices and
+ *	processes; not for managed or wrapped memory
  *
- * A buffer has one of the last three at most. With none, it lies on the card while
- * there is room. The CPU may always read and write it, wherever it is.
+ * A buffer is device, system or managed memory. With none of those, it lies on the card
+ * while there is room. The CPU may always read and write it, wherever it is.
  */
 enum gpu_buffer_flag {
 	GPU_BUFFER_READ_ONLY = 1 << 0,
@@ -123,6 +125,7 @@ enum gpu_buffer_flag {
 	GPU_BUFFER_DEVICE = 1 << 3,
 	GPU_BUFFER_SYSTEM = 1 << 4,
 	GPU_BUFFER_MANAGED = 1 << 5,
+	GPU_BUFFER_SHAREABLE = 1 << 6,
 };
 
 #define GPU_MANAGED_PAGE_BYTES (2 << 20)
@@ -176,6 +179,57 @@ int gpu_buffer_create(struct gpu_device *device, size_t bytes,
 int gpu_buffer_wrap(struct gpu_device *device, void *memory, size_t bytes,
 		    const struct gpu_buffer_options *options,
 		    struct gpu_buffer **buffer);
+
+/**
+ * gpu_buffer_export() - make a dma-buf of a buffer
+ * @buffer: one that was made with %GPU_BUFFER_SHAREABLE, or imported
+ * @fd: the result, which the caller closes; it keeps the memory alive, and is
+ *	closed on exec
+ *
+ * Return: 0, ``-EINVAL`` for any other buffer, or another negative errno.
+ */
+int gpu_buffer_export(const struct gpu_buffer *buffer, int *fd);
+
+/**
+ * gpu_buffer_import() - make a buffer of the memory that gpu_buffer_export() gave
+ * @device: the device
+ * @fd: the dma-buf, which stays the caller's
+ * @options: the options, or NULL; they cannot say where the memory lies
+ * @buffer: the result, whose size is whole pages
+ *
+ * Return: 0, ``-EINVAL`` if @fd is no dma-buf, or as for gpu_buffer_create().
+ */
+int gpu_buffer_import(struct gpu_device *device, int fd,
+		      const struct gpu_buffer_options *options,
+		      struct gpu_buffer **buffer);
+
+/**
+ * gpu_buffer_reserve() - take a range of GPU addresses, with no memory behind it
+ * @device: the device
+ * @bytes: its size, a multiple of 4 KiB
+ * @address: its start, or zero for any
+ * @range: the result, for gpu_buffer_map(); the CPU does not see it
+ *
+ * Return: as for gpu_buffer_create().
+ */
+int gpu_buffer_reserve(struct gpu_device *device, size_t bytes,
+		       uint64_t address, struct gpu_buffer **range);
+
+/**
+ * gpu_buffer_map() - let the GPU see a buffer in a reserved range too
+ * @range: from gpu_buffer_reserve()
+ * @offset: where in it; this and the other sizes are multiples of 4 KiB
+ * @bytes: how much of it; what was mapped there is replaced, with no wait for jobs
+ * @memory: a buffer of the same device that is not managed, or NULL to unmap. Its
+ *	memory lasts for as long as it is mapped.
+ * @memory_offset: where in that
+ * @flags: %GPU_BUFFER_READ_ONLY, or zero
+ *
+ * Return: 0, ``-EINVAL`` if one of those does not hold, or another negative errno.
+ */
+int gpu_buffer_map(struct gpu_buffer *range, size_t offset, size_t bytes,
+		   const struct gpu_buffer *memory, size_t memory_offset,
+		   uint32_t flags);
 
 /**
  * gpu_buffer_destroy() - unmap and free a buffer, without waiting for any job
@@ -605,6 +659,14 @@ int gpu_queue_set_budget(struct gpu_queue *queue, uint64_t budget_ns,
  * negative errno.
  */
 int gpu_device_set_weight(struct gpu_device *device, uint32_t weight);
+
+/**
+ * gpu_device_sm_count() - how many SMs a new queue may use
+ * @device: the device
+ *
+ * Return: all the chip's, or those that ``tycho chrt`` allows.
+ */
+uint32_t gpu_device_sm_count(const struct gpu_device *device);
 
 /**
  * gpu_queue_set_sms() - hold a queue to some of the SMs, even while it runs
