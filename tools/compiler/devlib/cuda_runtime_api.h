@@ -28,9 +28,11 @@ cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaGetDevice(int *device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted);
-cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device);
+/* The plain symbol is for programs that have release 0.1's shorter structure. */
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device) __asm__("cudaGetDeviceProperties_v2");
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device);
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer);
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int from, int to);
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned int flags);
 cudaError_t cudaDeviceDisablePeerAccess(int peer);
 cudaError_t cudaSetDeviceFlags(unsigned int flags);
@@ -79,6 +81,7 @@ cudaError_t cudaGetSymbolSize(size_t *bytes, const void *symbol);
 cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind);
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind, TYCHO_STREAM);
 cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t bytes);
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t bytes, TYCHO_STREAM);
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, enum cudaMemcpyKind kind);
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height, enum cudaMemcpyKind kind, TYCHO_STREAM);
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy);
@@ -130,6 +133,9 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const voi
 cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format, size_t width, size_t height TYCHO_OR(0), unsigned int flags TYCHO_OR(0));
 cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format, struct cudaExtent extent, unsigned int flags TYCHO_OR(0));
 cudaError_t cudaFreeArray(cudaArray_t array);
+cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmap, const struct cudaChannelFormatDesc *format, struct cudaExtent extent, unsigned int levels, unsigned int flags TYCHO_OR(0));
+cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t *array, cudaMipmappedArray_const_t mipmap, unsigned int level);
+cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap);
 cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *format, struct cudaExtent *extent, unsigned int *flags, cudaArray_t array);
 cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *format, cudaArray_const_t array);
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t bytes, enum cudaMemcpyKind kind);
@@ -147,6 +153,7 @@ cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t object);
 cudaError_t cudaBindTexture(size_t *offset, const struct textureReference *reference, const void *pointer, const struct cudaChannelFormatDesc *format, size_t bytes TYCHO_OR(UINT_MAX));
 cudaError_t cudaBindTexture2D(size_t *offset, const struct textureReference *reference, const void *pointer, const struct cudaChannelFormatDesc *format, size_t width, size_t height, size_t pitch);
 cudaError_t cudaBindTextureToArray(const struct textureReference *reference, cudaArray_const_t array, const struct cudaChannelFormatDesc *format);
+cudaError_t cudaBindTextureToMipmappedArray(const struct textureReference *reference, cudaMipmappedArray_const_t mipmap, const struct cudaChannelFormatDesc *format);
 cudaError_t cudaUnbindTexture(const struct textureReference *reference);
 cudaError_t cudaGetTextureReference(const struct textureReference **reference, const void *symbol);
 cudaError_t cudaBindSurfaceToArray(const struct surfaceReference *reference, cudaArray_const_t array, const struct cudaChannelFormatDesc *format);
@@ -170,7 +177,7 @@ TYCHO_PER_THREAD(cudaEventRecord); TYCHO_PER_THREAD(cudaLaunchKernel);
 TYCHO_PER_THREAD(cudaConfigureCall); TYCHO_PER_THREAD(cudaMemcpyToArray);
 TYCHO_PER_THREAD(cudaMemcpyToArrayAsync); TYCHO_PER_THREAD(cudaMemcpyFromArray);
 TYCHO_PER_THREAD(cudaMemcpy2DToArray); TYCHO_PER_THREAD(cudaMemcpy2DToArrayAsync);
-TYCHO_PER_THREAD(cudaMemcpy2DFromArray);
+TYCHO_PER_THREAD(cudaMemcpy2DFromArray); TYCHO_PER_THREAD(cudaMemcpyPeerAsync);
 #endif
 /* clang-format on */
 

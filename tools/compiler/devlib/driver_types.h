@@ -32,6 +32,8 @@ typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
 typedef struct cudaArray *cudaArray_t;
 typedef const struct cudaArray *cudaArray_const_t;
+typedef struct cudaMipmappedArray *cudaMipmappedArray_t;
+typedef const struct cudaMipmappedArray *cudaMipmappedArray_const_t;
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status,
 				     void *data);
 typedef void (*cudaHostFn_t)(void *data);
@@ -71,6 +73,7 @@ typedef void (*cudaHostFn_t)(void *data);
 #define cudaArrayLayered 1
 #define cudaArraySurfaceLoadStore 2
 #define cudaArrayCubemap 4
+#define cudaArrayTextureGather 8
 
 #define cudaOccupancyDefault 0
 #define cudaCpuDeviceId (-1)
@@ -132,6 +135,13 @@ enum cudaLimit {
 	cudaLimitDevRuntimePendingLaunchCount,
 };
 
+enum cudaDeviceP2PAttr {
+	cudaDevP2PAttrPerformanceRank = 1,
+	cudaDevP2PAttrAccessSupported,
+	cudaDevP2PAttrNativeAtomicSupported,
+	cudaDevP2PAttrCudaArrayAccessSupported,
+};
+
 typedef struct CUuuid_st {
 	char bytes[16];
 } cudaUUID_t;
@@ -161,6 +171,11 @@ typedef struct cudaDeviceProp {
 	int cooperativeLaunch, cooperativeMultiDeviceLaunch;
 	int pciBusID, pciDeviceID, pciDomainID;
 	int isMultiGpuBoard, multiGpuBoardGroupID;
+	/* Release 0.1 ended here. Later fields take their room from reserved. */
+	int maxTexture1DMipmap, maxTexture2DMipmap[2], maxTexture2DGather[2];
+	int hostNativeAtomicSupported, memoryPoolsSupported;
+	unsigned int memoryPoolSupportedHandleTypes;
+	int reserved[65];
 } cudaDeviceProp;
 /* clang-format on */
 
@@ -216,6 +231,9 @@ struct cudaResourceDesc {
 		struct {
 			cudaArray_t array;
 		} array;
+		struct {
+			cudaMipmappedArray_t mipmap;
+		} mipmap;
 		struct {
 			void *devPtr;
 			struct cudaChannelFormatDesc desc;

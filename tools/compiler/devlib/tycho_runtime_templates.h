@@ -143,6 +143,11 @@ TYCHO_FOR_TEXTURE(cudaBindTextureToArray, (TYCHO_TEXTURE, cudaArray_const_t arra
 		  &t, array, &format)
 TYCHO_FOR_TEXTURE(cudaBindTextureToArray, (TYCHO_TEXTURE, cudaArray_const_t array),
 		  &t, array, NULL)
+TYCHO_FOR_TEXTURE(cudaBindTextureToMipmappedArray,
+		  (TYCHO_TEXTURE, cudaMipmappedArray_const_t mipmap, TYCHO_FORMAT),
+		  &t, mipmap, &format)
+TYCHO_FOR_TEXTURE(cudaBindTextureToMipmappedArray,
+		  (TYCHO_TEXTURE, cudaMipmappedArray_const_t mipmap), &t, mipmap, NULL)
 TYCHO_FOR_TEXTURE(cudaUnbindTexture, (TYCHO_TEXTURE), &t)
 
 template <class T, int shape>

@@ -117,7 +117,7 @@ static void clear(CUcontext handle)
 
 static void close_if_unused(void)
 {
-	if (primary_is_used || !LIST_EMPTY(&created))
+	if (primary_is_used || !LIST_EMPTY(&created) || cuda.device_users)
 		return;
 	registry_close();
 	pool_close();

@@ -24,6 +24,8 @@ struct process {
 	bool is_initialized;
 	/* From CUDA_LAUNCH_BLOCKING. */
 	bool launches_block;
+	/* Objects that belong to no context, and keep the device open. */
+	unsigned int device_users;
 };
 
 struct CUctx_st {

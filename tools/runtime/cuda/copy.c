@@ -195,12 +195,21 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes,
 	return cudaMemcpyAsync(to, from, bytes, kind, SYNCHRONOUS);
 }
 
-cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from,
-			   int from_device, size_t bytes)
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from,
+				int from_device, size_t bytes,
+				cudaStream_t stream)
 {
 	if (to_device || from_device)
 		return cuda_result(cudaErrorInvalidDevice);
-	return cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToDevice);
+	return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice,
+			       stream);
+}
+
+cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from,
+			   int from_device, size_t bytes)
+{
+	return cudaMemcpyPeerAsync(to, to_device, from, from_device, bytes,
+				   SYNCHRONOUS);
 }
 
 static cudaError_t copy_symbol(const void *symbol, size_t offset, void *other,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The device's properties, limits and preferences. */
 #include <stdio.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "runtime/cuda/context.h"
@@ -18,6 +19,10 @@
  */
 #define BUS_BITS 256
 #define MAX_PENDING_LAUNCHES (1 << 20)
+#define MAX_GATHER_SIZE 16384
+
+cudaError_t get_short_properties(void *properties,
+				 int device) __asm__("cudaGetDeviceProperties");
 
 static cudaError_t check_device(int device)
 {
@@ -82,11 +87,14 @@ static void describe_images(struct cudaDeviceProp *p)
 	p->surfaceAlignment = MEMORY_ALIGN;
 	p->texturePitchAlignment = 32;
 	p->maxTexture1D = side;
+	p->maxTexture1DMipmap = side;
 	p->maxSurface1D = side;
 	p->maxTextureCubemap = side;
 	p->maxTexture1DLinear = TYCHO_MAX_IMAGE_WIDTH;
 	for (int axis = 0; axis < 3; axis++) {
 		p->maxTexture2D[axis % 2] = side;
+		p->maxTexture2DMipmap[axis % 2] = side;
+		p->maxTexture2DGather[axis % 2] = MAX_GATHER_SIZE;
 		p->maxSurface2D[axis % 2] = side;
 		p->maxTexture1DLayered[axis % 2] = side;
 		p->maxTexture2DLinear[axis] = side;
@@ -150,6 +158,19 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties,
 	return WITH_DEVICE(check_device(device) ?: describe(properties));
 }
 
+/* For programs that were compiled with the headers of release 0.1. */
+cudaError_t get_short_properties(void *properties, int device)
+{
+	struct cudaDeviceProp all;
+	cudaError_t error =
+		cudaGetDeviceProperties(properties ? &all : NULL, device);
+
+	if (!error && properties)
+		memcpy(properties, &all,
+		       offsetof(struct cudaDeviceProp, maxTexture1DMipmap));
+	return error;
+}
+
 static cudaError_t read_attribute(int *value, enum cudaDeviceAttr attribute)
 {
 	struct cudaDeviceProp p;
@@ -176,6 +197,14 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute,
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer)
 {
 	return WITH_DEVICE(check_device(device | peer) ?: answer(can, 0));
+}
+
+/* The two must differ, and there is only one. */
+cudaError_t cudaDeviceGetP2PAttribute(int *value,
+				      enum cudaDeviceP2PAttr attribute,
+				      int from, int to)
+{
+	return WITH_DEVICE(cudaErrorInvalidDevice);
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned int flags)

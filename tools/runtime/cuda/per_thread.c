@@ -1,26 +1,6 @@
 // SPDX-License-Identifier: MIT
-/*
- * In a file that is compiled with CUDA_API_PER_THREAD_DEFAULT_STREAM, stream 0
- * is cudaStreamPerThread. Its headers add _ptds to the name of each call that
- * uses a stream, since one program may have files of both kinds.
- */
-#include "runtime/cuda/stream.h"
-
-static int end_call(int result)
-{
-	default_is_per_thread = false;
-	return result;
-}
-
-#define DEFINE(Result, name, parameters, ...)                               \
-	Result name##_ptds parameters;                                      \
-	Result name##_ptds parameters                                       \
-	{                                                                   \
-		return end_call(                                            \
-			(default_is_per_thread = true, name(__VA_ARGS__))); \
-	}
-#define RUNTIME_CALL(...) DEFINE(cudaError_t, __VA_ARGS__)
-#define DRIVER_CALL(...) DEFINE(CUresult, __VA_ARGS__)
+/* The calls for files in which stream 0 is cudaStreamPerThread. */
+#include "runtime/cuda/per_thread.h"
 
 /* clang-format off */
 RUNTIME_CALL(cudaMemPrefetchAsync,
@@ -38,6 +18,10 @@ RUNTIME_CALL(cudaMemcpyAsync,
 RUNTIME_CALL(cudaMemcpyPeer,
 	(void *to, int to_device, const void *from, int from_device, size_t bytes),
 	to, to_device, from, from_device, bytes)
+RUNTIME_CALL(cudaMemcpyPeerAsync,
+	(void *to, int to_device, const void *from, int from_device, size_t bytes,
+	 cudaStream_t stream),
+	to, to_device, from, from_device, bytes, stream)
 RUNTIME_CALL(cudaMemcpy2D,
 	(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
 	 size_t height, enum cudaMemcpyKind kind),

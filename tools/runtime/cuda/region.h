@@ -12,6 +12,8 @@ enum region_kind {
 	/* The description that a texture or surface object points to. */
 	REGION_IMAGE,
 	REGION_RETIRED,
+	/* cuMemMap()'s memory, once the GPU may use it. The CPU does not see it. */
+	REGION_MAPPED,
 	/* A module's. */
 	REGION_VARIABLE,
 	/* These three have one address for the CPU and the GPU. */

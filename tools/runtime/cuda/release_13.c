@@ -130,8 +130,7 @@ cudaError_t get_properties(char *out, int device)
 {
 	const int yes = 1;
 	cudaDeviceProp ours;
-	cudaError_t error =
-		OURS(cudaGetDeviceProperties)(out ? &ours : NULL, device);
+	cudaError_t error = cudaGetDeviceProperties(out ? &ours : NULL, device);
 
 	if (error || !out)
 		return error;
