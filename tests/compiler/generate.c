@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Writes seeded random functions with no undefined behaviour, in what C and
- * CUDA C have in common: generate SEED COUNT [no-calls]. random.h defines their
- * words.
+ * CUDA C have in common: generate SEED COUNT. random.h defines their words.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +11,7 @@
 
 static const char *const types[] = { "uint8_t", "uint16_t", "uint32_t",
 				     "uint64_t" };
-static int helpers, labels, makes_calls;
+static int helpers, labels;
 
 static int pick(int count)
 {
@@ -132,7 +131,7 @@ static void expand(const char *pattern, int depth)
 			expand(statement(below), below);
 		else if (*c == 'G')
 			tangle(depth);
-		else if (*c == 'H' && helpers && makes_calls)
+		else if (*c == 'H' && helpers)
 			call_helper();
 		else if (*c == 'H')
 			puts(";");
@@ -180,11 +179,10 @@ static void write_recursion(void)
 
 int main(int argc, char **argv)
 {
-	long count = argc >= 3 ? strtol(argv[2], NULL, 10) : 0;
+	long count = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
 
 	if (count <= 0)
 		return EXIT_FAILURE;
-	makes_calls = argc == 3;
 	srand48(strtol(argv[1], NULL, 10));
 	puts("/* NOLINTBEGIN: random code is not written for its looks. */");
 	for (; helpers < HELPERS; helpers++) {

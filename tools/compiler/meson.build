@@ -54,6 +54,7 @@ compiler_dep = declare_dependency(
     'ptx/lower/operand.c',
     'ptx/lower/param.c',
     'ptx/lower/plan.c',
+    'ptx/lower/shared_layout.c',
     'ptx/lower/special.c',
     'ptx/lower/statement.c',
     'ptx/lower/texture.c',

@@ -55,11 +55,49 @@ static void run_pass(struct kernel *k, const struct pass *pass)
 	}
 }
 
-static void translate_function(struct kernel k, struct program *program)
+static void run_passes(struct kernel *k)
 {
 	for (size_t p = 0; p < ARRAY_SIZE(passes); p++)
-		run_pass(&k, &passes[p]);
-	encode_kernel(&k, program);
+		run_pass(k, &passes[p]);
+}
+
+static const struct subroutine_version *
+find_version(const struct function *f, const struct convention *wanted)
+{
+	for (uint32_t n = 0; n < f->versions.count; n++) {
+		const struct convention *has = &f->versions.at[n].convention;
+
+		if (has->register_limit == wanted->register_limit &&
+		    has->frame_align == wanted->frame_align &&
+		    has->shared_layout == wanted->shared_layout)
+			return &f->versions.at[n];
+	}
+	return NULL;
+}
+
+/*
+ * A version calls others of its own convention, so a kernel that finds one finds
+ * all that it calls.
+ */
+static void supply_subroutine(struct kernel k, struct program *program)
+{
+	struct function *f = k.function;
+	const struct convention convention = {
+		register_limit(&k),
+		k.graph->frame_align,
+		f->uses_shared ? k.graph->shared_layout : NULL,
+	};
+	const struct subroutine_version *found =
+		k.graph->shared_layout ? find_version(f, &convention) : NULL;
+	struct subroutine_version version;
+
+	if (!found) {
+		run_passes(&k);
+		version = encode_subroutine(&k, program);
+		version.convention = convention;
+		vector_push(&k.unit->module, &f->versions, version);
+	}
+	use_version(k.graph, f, found ?: &version);
 }
 
 static void translate(struct unit *unit, struct module *module)
@@ -68,15 +106,17 @@ static void translate(struct unit *unit, struct module *module)
 
 	for (uint32_t n = 0; n < module->kernels.count; n++) {
 		struct call_graph *graph = &module->kernels.at[n];
+		struct kernel k;
 
+		unit->location = graph->kernel->location;
 		for (uint32_t s = 0; s < graph->subroutines.count; s++)
-			translate_function(
+			supply_subroutine(
 				ir_new_kernel(unit, module, graph,
 					      graph->subroutines.at[s]),
 				&program);
-		translate_function(ir_new_kernel(unit, module, graph,
-						 graph->kernel),
-				   &program);
+		k = ir_new_kernel(unit, module, graph, graph->kernel);
+		run_passes(&k);
+		encode_kernel(&k, &program);
 	}
 	write_object(unit, module, &program);
 }

@@ -11,8 +11,8 @@
 static const char usage[] =
 	"Usage: tycho dis FILE.gpu\n\n"
 	"Lists a code object: each kernel's registers, memory, parameters and\n"
-	"instructions, and then the variables. Addresses of variables are shown\n"
-	"as offsets into their segment.\n";
+	"instructions, then the functions that kernels call, and the variables.\n"
+	"Addresses of variables are shown as offsets into their segment.\n";
 
 static void print_params(const struct gpu_kernel *kernel)
 {
@@ -25,6 +25,19 @@ static void print_params(const struct gpu_kernel *kernel)
 		       param->kind <= TYCHO_PARAM_SHARED ? kinds[param->kind] :
 							   "unknown",
 		       param->bytes, param->offset);
+}
+
+static void print_code(const struct tycho_instruction *code, size_t entry,
+		       size_t bytes)
+{
+	for (size_t n = 0; n < bytes / sizeof(*code); n++) {
+		size_t offset = entry + n * sizeof(*code);
+
+		printf("  %06zx  ", offset);
+		isa_print(stdout, &code[offset / sizeof(*code)]);
+		putchar('\n');
+	}
+	putchar('\n');
 }
 
 static void print_kernel(const struct gpu_kernel *kernel,
@@ -46,14 +59,18 @@ static void print_kernel(const struct gpu_kernel *kernel,
 	if (record->features & TYCHO_FEATURE_DOUBLE)
 		puts("  needs: double precision");
 	print_params(kernel);
-	for (size_t n = 0; n < record->code_bytes / sizeof(*code); n++) {
-		size_t offset = record->entry + n * sizeof(*code);
+	print_code(code, record->entry, record->code_bytes);
+}
 
-		printf("  %06zx  ", offset);
-		isa_print(stdout, &code[offset / sizeof(*code)]);
-		putchar('\n');
-	}
-	putchar('\n');
+static bool is_subroutine(const struct gpu_object *object,
+			  const struct gpu_symbol *symbol)
+{
+	const struct gpu_kernel *kernel;
+
+	for (size_t n = 0; (kernel = gpu_object_kernel_at(object, n)); n++)
+		if (gpu_kernel_record(kernel)->entry == symbol->offset)
+			return false;
+	return true;
 }
 
 static int print_object(const struct gpu_object *object)
@@ -69,6 +86,13 @@ static int print_object(const struct gpu_object *object)
 	gpu_object_place(object, GPU_SEGMENT_CODE, addresses, code);
 	for (size_t n = 0; (kernel = gpu_object_kernel_at(object, n)); n++)
 		print_kernel(kernel, code);
+	for (size_t n = 0; (symbol = gpu_object_symbol_at(object, n)); n++) {
+		if (symbol->segment != GPU_SEGMENT_CODE ||
+		    !is_subroutine(object, symbol))
+			continue;
+		printf("function %s\n", symbol->name);
+		print_code(code, symbol->offset, symbol->bytes);
+	}
 	free(code);
 	for (size_t n = 0; (symbol = gpu_object_symbol_at(object, n)); n++)
 		if (symbol->segment != GPU_SEGMENT_CODE)

@@ -14,7 +14,7 @@
 #define LARGE_LINES 100000
 
 struct sample {
-	size_t lines;
+	size_t lines, object_bytes;
 	double clang_s, translate_s;
 };
 
@@ -39,8 +39,8 @@ static struct sample measure(const char *generator, int kernels)
 	struct sample sample = { 0 };
 	char *command;
 
-	if (asprintf(&command, "'%s' 1 %d no-calls >random_functions.inc",
-		     generator, kernels) < 0 ||
+	if (asprintf(&command, "'%s' 1 %d >random_functions.inc", generator,
+		     kernels) < 0 ||
 	    /* NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor): ours. */
 	    system(command))
 		errx(1, "cannot run %s", generator);
@@ -58,14 +58,15 @@ static struct sample measure(const char *generator, int kernels)
 			errx(1, "%s", result.error);
 		translate_s[run] = host_seconds() - start;
 		sample.lines = count_lines(&ptx);
+		sample.object_bytes = result.bytes;
 		free(result.object);
 		free(ptx.data);
 	}
 	sample.clang_s = median(clang_s, RUNS);
 	sample.translate_s = median(translate_s, RUNS);
-	printf("%7zu lines: clang %.3f s, translation %.3f s, ratio %.3f\n",
+	printf("%7zu lines: clang %.3f s, translation %.3f s, ratio %.3f; object of %zu KiB\n",
 	       sample.lines, sample.clang_s, sample.translate_s,
-	       sample.translate_s / sample.clang_s);
+	       sample.translate_s / sample.clang_s, sample.object_bytes >> 10);
 	return sample;
 }
 
@@ -131,7 +132,7 @@ int main(int argc, char **argv)
 
 	if (argc != 2)
 		errx(2, "name the generator");
-	puts("Random kernels with no calls, at -O2; host time, the median of three runs");
+	puts("Random kernels with direct, indirect and recursive calls, at -O2; host time, the median of three runs");
 	small = measure(argv[1], 24);
 	large = measure(argv[1], (int)(24 * LARGE_LINES / (small.lines ?: 1)));
 	printf("%d lines take %.1f times as long as %d\n", LARGE_LINES,

@@ -270,17 +270,16 @@ static void encode_ending(struct encoder *e, const struct block *block)
 		encode_branch(e, block, always, yes);
 }
 
-static void add_to_call_graph(const struct kernel *k)
+void use_version(struct call_graph *graph, struct function *subroutine,
+		 const struct subroutine_version *version)
 {
-	struct call_graph *graph = k->graph;
-
-	k->function->entry = k->record.entry;
-	graph->features |= k->record.features;
-	graph->registers = MAX(graph->registers, k->record.registers);
-	graph->stack_bytes =
-		MIN(graph->stack_bytes + frame_bytes(k), TYCHO_MAX_LOCAL_BYTES);
+	subroutine->entry = version->entry;
+	graph->features |= version->features;
+	graph->registers = MAX(graph->registers, version->registers);
+	graph->stack_bytes = MIN(graph->stack_bytes + version->frame_bytes,
+				 TYCHO_MAX_LOCAL_BYTES);
 	graph->largest_frame_bytes =
-		MAX(graph->largest_frame_bytes, frame_bytes(k));
+		MAX(graph->largest_frame_bytes, version->frame_bytes);
 }
 
 static void finish_call_graph(struct kernel *k, struct program *program)
@@ -311,12 +310,13 @@ static void finish_call_graph(struct kernel *k, struct program *program)
 	vector_push(&k->unit->module, &program->kernels, *record);
 }
 
-void encode_kernel(struct kernel *k, struct program *program)
+static void encode_function(struct kernel *k, struct program *program)
 {
 	uint32_t *starts = arena_new(k->scratch, uint32_t, k->blocks.count);
 	struct encoder e = { k, program };
 
 	k->record.entry = next_offset(&e);
+	end_line(k->unit, program);
 	if (is_subroutine(k))
 		encode_link(&e, TYCHO_OP_STL, &k->function->location);
 	for_each_block(block, k) {
@@ -340,8 +340,21 @@ void encode_kernel(struct kernel *k, struct program *program)
 		program->code.at[e.branches.at[n].index].immediate =
 			starts[e.branches.at[n].target->index];
 	k->record.code_bytes = next_offset(&e) - k->record.entry;
-	if (is_subroutine(k))
-		add_to_call_graph(k);
-	else
-		finish_call_graph(k, program);
+}
+
+struct subroutine_version encode_subroutine(struct kernel *k,
+					    struct program *program)
+{
+	encode_function(k, program);
+	return (struct subroutine_version){ .entry = k->record.entry,
+					    .code_bytes = k->record.code_bytes,
+					    .features = k->record.features,
+					    .registers = k->record.registers,
+					    .frame_bytes = frame_bytes(k) };
+}
+
+void encode_kernel(struct kernel *k, struct program *program)
+{
+	encode_function(k, program);
+	finish_call_graph(k, program);
 }

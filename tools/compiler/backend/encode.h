@@ -21,9 +21,17 @@ struct program {
 	VECTOR(struct tycho_line_record) lines;
 };
 
-/* A kernel comes after its subroutines. */
+/* Returns all of the version but its convention. */
+struct subroutine_version encode_subroutine(struct kernel *k,
+					    struct program *program);
+/* Makes it the one that the graph's kernel calls. */
+void use_version(struct call_graph *graph, struct function *subroutine,
+		 const struct subroutine_version *version);
+/* Each of its subroutines must have a version in use. */
 void encode_kernel(struct kernel *k, struct program *program);
 
+/* Before a function, so that it does not inherit the last line of another. */
+void end_line(struct unit *unit, struct program *program);
 /* For the instruction that is about to be added. */
 void note_line(struct unit *unit, struct program *program,
 	       const struct source_location *location);

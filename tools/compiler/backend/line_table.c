@@ -21,23 +21,39 @@ static uint32_t find_file(const struct unit *unit, uint32_t number)
 	return file;
 }
 
+/* Offsets must rise, so a record replaces one that has the same. */
+static void add_record(struct unit *unit, struct program *program,
+		       uint32_t file, uint32_t line)
+{
+	uint32_t offset = program->code.count * sizeof(*program->code.at);
+	uint32_t count = program->lines.count;
+	const struct tycho_line_record *last =
+		count ? &program->lines.at[count - 1] : NULL;
+
+	if (last && last->file == file && last->line == line)
+		return;
+	if (last && last->offset == offset)
+		program->lines.count--;
+	vector_push(&unit->module, &program->lines, { offset, file, line });
+}
+
+void end_line(struct unit *unit, struct program *program)
+{
+	uint32_t count = program->lines.count;
+
+	if (count)
+		add_record(unit, program, program->lines.at[count - 1].file, 0);
+}
+
 void note_line(struct unit *unit, struct program *program,
 	       const struct source_location *location)
 {
-	struct tycho_line_record record = {
-		.offset = program->code.count * sizeof(*program->code.at),
-		.line = location->source_line,
-	};
-	uint32_t count = program->lines.count;
+	uint32_t file;
 
-	if (!record.line)
+	if (!location->source_line)
 		return;
-	record.file = find_file(unit, location->source_file);
-	if (record.file == unit->files.count ||
-	    is_system_header(unit->files.at[record.file].name))
-		return;
-	if (count && program->lines.at[count - 1].file == record.file &&
-	    program->lines.at[count - 1].line == record.line)
-		return;
-	vector_push(&unit->module, &program->lines, record);
+	file = find_file(unit, location->source_file);
+	if (file < unit->files.count &&
+	    !is_system_header(unit->files.at[file].name))
+		add_record(unit, program, file, location->source_line);
 }

@@ -141,16 +141,32 @@ static void add_variable(struct writer *w, const struct variable *variable)
 			       &variable->relocations.at[n]);
 }
 
+/* Returns the name's offset among the strings. */
+static uint32_t add_code_symbol(struct writer *w, const char *name,
+				uint32_t entry, uint32_t bytes)
+{
+	Elf64_Sym symbol = { .st_name = add_string(w, name),
+			     .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
+			     .st_shndx = TEXT,
+			     .st_value = entry,
+			     .st_size = bytes };
+
+	add(w, SYMBOLS, &symbol);
+	return symbol.st_name;
+}
+
+static void add_subroutine(struct writer *w, const struct function *f)
+{
+	for (uint32_t n = 0; n < f->versions.count; n++)
+		add_code_symbol(w, f->name, f->versions.at[n].entry,
+				f->versions.at[n].code_bytes);
+}
+
 static void add_kernel(struct writer *w, const struct function *kernel,
 		       struct tycho_kernel_record record)
 {
-	Elf64_Sym symbol = { .st_name = add_string(w, kernel->name),
-			     .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
-			     .st_shndx = TEXT,
-			     .st_value = record.entry,
-			     .st_size = record.code_bytes };
-
-	record.name = symbol.st_name;
+	record.name = add_code_symbol(w, kernel->name, record.entry,
+				      record.code_bytes);
 	record.first_param =
 		w->sections[PARAMS].size / layouts[PARAMS].entry_bytes;
 	record.live_offset = w->live_offset;
@@ -159,7 +175,6 @@ static void add_kernel(struct writer *w, const struct function *kernel,
 	record.max_threads = kernel->max_threads;
 	memcpy(record.required_block, kernel->required_block,
 	       sizeof(record.required_block));
-	add(w, SYMBOLS, &symbol);
 	add(w, KERNELS, &record);
 	for (uint32_t n = 0; n < kernel->params.count; n++)
 		add(w, PARAMS, &kernel->params.at[n]);
@@ -284,6 +299,8 @@ void write_object(struct unit *unit, const struct module *module,
 	for (uint32_t n = 0; n < program->kernels.count; n++)
 		add_kernel(&w, module->kernels.at[n].kernel,
 			   program->kernels.at[n]);
+	for (uint32_t n = 0; n < module->functions.count; n++)
+		add_subroutine(&w, module->functions.at[n]);
 	add_lines(&w, program);
 	produce(&w);
 }

@@ -35,13 +35,40 @@ struct variable {
 	VECTOR(struct relocation) relocations;
 };
 
+/* The front end's. Kernels with the same one put shared variables alike. */
+struct shared_layout;
+
+/*
+ * What a subroutine's code depends on, of the kernel that calls it. Kernels that
+ * agree in this call the same code.
+ */
+struct convention {
+	uint32_t register_limit;
+	uint32_t frame_align;
+	/* NULL for a subroutine that does not use shared memory. */
+	const struct shared_layout *shared_layout;
+};
+
+/* A subroutine's code for one convention, and what it needs. */
+struct subroutine_version {
+	struct convention convention;
+	uint32_t entry;
+	uint32_t code_bytes;
+	uint32_t features;
+	uint32_t registers;
+	uint32_t frame_bytes;
+};
+
 /* A kernel, or a function that kernels call. */
 struct function {
 	const char *name;
 	struct source_location location;
 	/* Its lanes may wait for each other anywhere, as from capability 7.0 on. */
 	bool has_independent_lanes;
-	/* Where the backend has put its code, in the kernel being translated. */
+	/* It names a shared variable, or a function that it reaches does. */
+	bool uses_shared;
+	VECTOR(struct subroutine_version) versions;
+	/* That of the version which the kernel being translated calls. */
 	uint32_t entry;
 
 	/* The rest is a kernel's: its parameters, and launch bounds or zeros. */
@@ -54,7 +81,7 @@ struct function {
 
 /*
  * A kernel and its subroutines: the functions that it reaches and that are not
- * inlined. Each kernel gets its own copy of them, within its own register limit.
+ * inlined.
  */
 struct call_graph {
 	struct function *kernel;
@@ -63,6 +90,7 @@ struct call_graph {
 	/* The local memory that comes before the kernel's frame; see ir.h. */
 	uint32_t fixed_local_bytes;
 	uint32_t frame_align;
+	const struct shared_layout *shared_layout;
 
 	/* These grow as its functions are translated, the kernel last. */
 	uint32_t shared_bytes;

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "compiler/ptx/lower/lower.h"
+#include "compiler/ptx/lower/shared_layout.h"
 
 /* Frames are laid out as a stack would be, but at fixed addresses. */
 static struct instance new_instance(struct lowering *l,
@@ -130,7 +131,7 @@ static void call_directly(struct lowering *l, const struct call_operands *call)
 }
 
 /*
- * Each kernel has its own copy of a subroutine, so a function pointer is only a
+ * A subroutine may have several versions, so a function pointer is only a
  * number. The call compares it with that of each function that could be meant.
  */
 static void call_indirectly(struct lowering *l,
@@ -241,6 +242,7 @@ void lower_kernel(struct kernel *k)
 	l.carry = new_variable(&l, 1);
 	l.dynamic_shared = new_variable(&l, 2);
 	l.block = entry;
+	place_shared_layout(&l);
 	fall_into(&l, ir_new_block(k));
 	if (is_subroutine(k)) {
 		lower_subroutine(&l, &instance);
