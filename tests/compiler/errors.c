@@ -179,7 +179,7 @@ static void size_and_nesting_have_limits(void **state)
 	char text[4096] = PTX_HEADER ".entry k() ";
 	size_t start = strlen(text);
 
-	expect_size_error(1100, 1000, "past the limit of 1000000 statements");
+	expect_size_error(90, 12000, "past the limit of 1000000 statements");
 	expect_call_error(5000, 1, "nested more than 256 deep");
 	memset(text + start, '{', sizeof(text) - start - 1);
 	expect_error(text, workbench_limits(), ":4: nested more than 256 deep");

@@ -6,11 +6,15 @@
 #include <sys/param.h>
 
 #include "compiler/ptx/lower/lower.h"
+#include "compiler/ptx/lower/shared_layout.h"
 #include "tycho_occupancy.h"
 
 /* These sizes count statements and declarations, with calls inlined. */
 #define MAX_MODULE_SIZE 1000000
 #define MAX_REPEATED_SIZE 2000
+/* A smaller one is inlined if its copies come to no more than this, or it is tiny. */
+#define MAX_SIZE_OF_COPIES 16000
+#define TINY_SIZE 100
 
 struct call_operands call_operands(const struct ptx_statement *call)
 {
@@ -92,6 +96,14 @@ static void find_callees(struct unit *unit, const struct ptx_module *module,
 	}
 }
 
+static bool is_worth_sharing(const struct ptx_function *f)
+{
+	if (f->call_sites < 2 || f->inlined_size <= TINY_SIZE)
+		return false;
+	return f->inlined_size > MAX_REPEATED_SIZE ||
+	       f->inlined_size * f->call_sites > MAX_SIZE_OF_COPIES;
+}
+
 static void measure(struct unit *unit, struct ptx_function *f, uint32_t depth)
 {
 	uint64_t size = 1 + f->body.count + f->slots / 4;
@@ -116,7 +128,7 @@ static void measure(struct unit *unit, struct ptx_function *f, uint32_t depth)
 	}
 	f->being_measured = false;
 	f->inlined_size = size;
-	f->stands_alone |= size > MAX_REPEATED_SIZE && f->call_sites > 1;
+	f->stands_alone |= is_worth_sharing(f);
 }
 
 static uint32_t list_bytes(struct ptx_symbol *const *formals, uint32_t count)
@@ -166,8 +178,9 @@ static void reach(struct unit *unit, struct call_graph *graph,
 	f->being_reached = false;
 }
 
-/* Returns the size of the kernel and its subroutines together. */
-static uint64_t find_call_graph(struct unit *unit, struct call_graph *graph)
+/* Returns the size of the kernel, and of the subroutines that none before has. */
+static uint64_t find_call_graph(struct unit *unit, struct call_graph *graph,
+				bool *counted)
 {
 	struct ptx_function *kernel = ptx_function_of(graph->kernel);
 	uint64_t size = kernel->inlined_size;
@@ -175,8 +188,13 @@ static uint64_t find_call_graph(struct unit *unit, struct call_graph *graph)
 	graph->frame_align = TYCHO_LOCAL_UNIT_BYTES;
 	unit->location = graph->kernel->location;
 	reach(unit, graph, kernel, 0);
-	for (uint32_t i = 0; i < graph->subroutines.count; i++)
-		size += ptx_function_of(graph->subroutines.at[i])->inlined_size;
+	for (uint32_t i = 0; i < graph->subroutines.count; i++) {
+		const struct ptx_function *f =
+			ptx_function_of(graph->subroutines.at[i]);
+
+		size += counted[f->number] ? 0 : f->inlined_size;
+		counted[f->number] = true;
+	}
 	return size;
 }
 
@@ -184,6 +202,8 @@ void plan_calls(struct unit *unit, struct ptx_module *module)
 {
 	struct call_graph *graphs = module->base.kernels.at;
 	uint32_t count = module->base.kernels.count;
+	bool *counted =
+		arena_new(&unit->scratch, bool, module->base.functions.count);
 	uint64_t size = 0;
 
 	for (uint32_t i = 0; i < count; i++)
@@ -194,11 +214,12 @@ void plan_calls(struct unit *unit, struct ptx_module *module)
 	for (uint32_t i = 0; i < count; i++)
 		measure(unit, ptx_function_of(graphs[i].kernel), 0);
 	for (uint32_t i = 0; i < count; i++) {
-		size += find_call_graph(unit, &graphs[i]);
+		size += find_call_graph(unit, &graphs[i], counted);
 		if (size > MAX_MODULE_SIZE)
 			unit_fail(
 				unit,
 				"with calls inlined, '%s' takes the module past the limit of %d statements",
 				graphs[i].kernel->name, MAX_MODULE_SIZE);
 	}
+	plan_shared_layouts(unit, &module->base);
 }
