@@ -47,11 +47,16 @@ TYCHO_ATTRIBUTE(40, AsyncEngineCount, ASYNC_ENGINE_COUNT, asyncEngineCount)
 TYCHO_ATTRIBUTE(41, UnifiedAddressing, UNIFIED_ADDRESSING, unifiedAddressing)
 TYCHO_ATTRIBUTE(42, MaxTexture1DLayeredWidth, MAXIMUM_TEXTURE1D_LAYERED_WIDTH, maxTexture1DLayered[0])
 TYCHO_ATTRIBUTE(43, MaxTexture1DLayeredLayers, MAXIMUM_TEXTURE1D_LAYERED_LAYERS, maxTexture1DLayered[1])
+TYCHO_ATTRIBUTE(45, MaxTexture2DGatherWidth, MAXIMUM_TEXTURE2D_GATHER_WIDTH, maxTexture2DGather[0])
+TYCHO_ATTRIBUTE(46, MaxTexture2DGatherHeight, MAXIMUM_TEXTURE2D_GATHER_HEIGHT, maxTexture2DGather[1])
 TYCHO_ATTRIBUTE(50, PciDomainId, PCI_DOMAIN_ID, pciDomainID)
 TYCHO_ATTRIBUTE(51, TexturePitchAlignment, TEXTURE_PITCH_ALIGNMENT, texturePitchAlignment)
 TYCHO_ATTRIBUTE(69, MaxTexture1DLinearWidth, MAXIMUM_TEXTURE1D_LINEAR_WIDTH, maxTexture1DLinear)
+TYCHO_ATTRIBUTE(73, MaxTexture2DMipmappedWidth, MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH, maxTexture2DMipmap[0])
+TYCHO_ATTRIBUTE(74, MaxTexture2DMipmappedHeight, MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT, maxTexture2DMipmap[1])
 TYCHO_ATTRIBUTE(75, ComputeCapabilityMajor, COMPUTE_CAPABILITY_MAJOR, major)
 TYCHO_ATTRIBUTE(76, ComputeCapabilityMinor, COMPUTE_CAPABILITY_MINOR, minor)
+TYCHO_ATTRIBUTE(77, MaxTexture1DMipmappedWidth, MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH, maxTexture1DMipmap)
 TYCHO_ATTRIBUTE(78, StreamPrioritiesSupported, STREAM_PRIORITIES_SUPPORTED, streamPrioritiesSupported)
 TYCHO_ATTRIBUTE(79, GlobalL1CacheSupported, GLOBAL_L1_CACHE_SUPPORTED, globalL1CacheSupported)
 TYCHO_ATTRIBUTE(80, LocalL1CacheSupported, LOCAL_L1_CACHE_SUPPORTED, localL1CacheSupported)
@@ -60,6 +65,7 @@ TYCHO_ATTRIBUTE(82, MaxRegistersPerMultiprocessor, MAX_REGISTERS_PER_MULTIPROCES
 TYCHO_ATTRIBUTE(83, ManagedMemory, MANAGED_MEMORY, managedMemory)
 TYCHO_ATTRIBUTE(84, IsMultiGpuBoard, MULTI_GPU_BOARD, isMultiGpuBoard)
 TYCHO_ATTRIBUTE(85, MultiGpuBoardGroupID, MULTI_GPU_BOARD_GROUP_ID, multiGpuBoardGroupID)
+TYCHO_ATTRIBUTE(86, HostNativeAtomicSupported, HOST_NATIVE_ATOMIC_SUPPORTED, hostNativeAtomicSupported)
 TYCHO_ATTRIBUTE(88, PageableMemoryAccess, PAGEABLE_MEMORY_ACCESS, pageableMemoryAccess)
 TYCHO_ATTRIBUTE(89, ConcurrentManagedAccess, CONCURRENT_MANAGED_ACCESS, concurrentManagedAccess)
 TYCHO_ATTRIBUTE(90, ComputePreemptionSupported, COMPUTE_PREEMPTION_SUPPORTED, computePreemptionSupported)
@@ -67,11 +73,21 @@ TYCHO_ATTRIBUTE(95, CooperativeLaunch, COOPERATIVE_LAUNCH, cooperativeLaunch)
 TYCHO_ATTRIBUTE(96, CooperativeMultiDeviceLaunch, COOPERATIVE_MULTI_DEVICE_LAUNCH, cooperativeMultiDeviceLaunch)
 TYCHO_ATTRIBUTE(97, MaxSharedMemoryPerBlockOptin, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, sharedMemPerBlockOptin)
 TYCHO_ATTRIBUTE(106, MaxBlocksPerMultiprocessor, MAX_BLOCKS_PER_MULTIPROCESSOR, maxBlocksPerMultiProcessor)
+TYCHO_ATTRIBUTE(115, MemoryPoolsSupported, MEMORY_POOLS_SUPPORTED, memoryPoolsSupported)
+TYCHO_ATTRIBUTE(119, MemoryPoolSupportedHandleTypes, MEMPOOL_SUPPORTED_HANDLE_TYPES, memoryPoolSupportedHandleTypes)
 /* clang-format on */
 /* cudaDeviceProp has no fields for these, so they take one of the same value. */
 TYCHO_ATTRIBUTE(91, CanUseHostPointerForRegisteredMem,
 		CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, pageableMemoryAccess)
 TYCHO_ATTRIBUTE(99, HostRegisterSupported, HOST_REGISTER_SUPPORTED,
 		canMapHostMemory)
+TYCHO_ATTRIBUTE(102, VirtualMemoryManagementSupported,
+		VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, unifiedAddressing)
+TYCHO_ATTRIBUTE(103, HandleTypePosixFileDescriptorSupported,
+		HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, unifiedAddressing)
+TYCHO_ATTRIBUTE(104, HandleTypeWin32HandleSupported,
+		HANDLE_TYPE_WIN32_HANDLE_SUPPORTED, tccDriver)
+TYCHO_ATTRIBUTE(107, GenericCompressionSupported, GENERIC_COMPRESSION_SUPPORTED,
+		tccDriver)
 TYCHO_ATTRIBUTE(113, HostRegisterReadOnlySupported,
 		READ_ONLY_HOST_REGISTER_SUPPORTED, canMapHostMemory)

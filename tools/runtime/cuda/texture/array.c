@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "runtime/cuda/copy.h"
 #include "runtime/cuda/region.h"
 #include "tycho_image.h"
 
@@ -158,20 +157,22 @@ static cudaError_t find_end(cudaArray_const_t array, struct cudaPitchedPtr p,
 	return cudaSuccess;
 }
 
-static cudaError_t copy_bytes(struct cudaMemcpy3DParms p, cudaStream_t stream)
+static cudaError_t describe_bytes(struct cudaMemcpy3DParms p, struct copy *c)
 {
-	struct copy c = { .extent = p.extent, .kind = p.kind };
-	cudaError_t error =
-		find_end(p.dstArray, p.dstPtr, p.dstPos, p.extent, &c.to);
-
-	error = error ?:
-			find_end(p.srcArray, p.srcPtr, p.srcPos, p.extent,
-				 &c.from);
-	return error ?: copy_run(c, stream);
+	*c = (struct copy){ .extent = p.extent, .kind = p.kind };
+	return find_end(p.dstArray, p.dstPtr, p.dstPos, p.extent, &c->to) ?:
+		       find_end(p.srcArray, p.srcPtr, p.srcPos, p.extent,
+				&c->from);
 }
 
-/* With an array at either end, the extent counts its texels. */
-static cudaError_t copy_texels(struct cudaMemcpy3DParms p, cudaStream_t stream)
+cudaError_t array_copy_bytes(struct cudaMemcpy3DParms p, cudaStream_t stream)
+{
+	struct copy c;
+
+	return describe_bytes(p, &c) ?: copy_run(c, stream);
+}
+
+cudaError_t array_describe_copy(struct cudaMemcpy3DParms p, struct copy *copy)
 {
 	size_t from, to;
 
@@ -186,14 +187,17 @@ static cudaError_t copy_texels(struct cudaMemcpy3DParms p, cudaStream_t stream)
 	    __builtin_mul_overflow(p.srcPos.x, from, &p.srcPos.x) ||
 	    __builtin_mul_overflow(p.dstPos.x, to, &p.dstPos.x))
 		return cudaErrorInvalidValue;
-	return copy_bytes(p, stream);
+	return describe_bytes(p, copy);
 }
 
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy,
 			      cudaStream_t stream)
 {
-	return LOCKED(copy ? copy_texels(*copy, stream) :
-			     cudaErrorInvalidValue);
+	struct copy c;
+
+	if (!copy)
+		return cuda_result(cudaErrorInvalidValue);
+	return LOCKED(array_describe_copy(*copy, &c) ?: copy_run(c, stream));
 }
 
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy)
@@ -213,7 +217,7 @@ cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y,
 					     .extent = { width, height, 1 },
 					     .kind = kind };
 
-	return LOCKED(copy_bytes(p, stream));
+	return LOCKED(array_copy_bytes(p, stream));
 }
 
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y,
@@ -235,7 +239,7 @@ cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch,
 					     .extent = { width, height, 1 },
 					     .kind = kind };
 
-	return LOCKED(copy_bytes(p, SYNCHRONOUS));
+	return LOCKED(array_copy_bytes(p, SYNCHRONOUS));
 }
 
 /* These copies run on from one row into the next. */

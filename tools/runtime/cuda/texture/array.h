@@ -3,7 +3,7 @@
 #ifndef ARRAY_H
 #define ARRAY_H
 
-#include "runtime/cuda/context.h"
+#include "runtime/cuda/copy.h"
 
 struct cudaArray {
 	void *memory;
@@ -18,6 +18,10 @@ unsigned int format_channels(const struct cudaChannelFormatDesc *format);
 cudaError_t array_check(cudaArray_const_t array);
 /* Frees the handle, when its memory goes. */
 void array_forget(cudaArray_t array);
+/* Checks a cudaMemcpy3D(). With an array at either end, the extent counts texels. */
+cudaError_t array_describe_copy(struct cudaMemcpy3DParms p, struct copy *copy);
+/* Runs one whose width, and positions in x, count bytes. */
+cudaError_t array_copy_bytes(struct cudaMemcpy3DParms p, cudaStream_t stream);
 
 static inline size_t texel_bytes(const struct cudaChannelFormatDesc *format)
 {
