@@ -12,6 +12,8 @@
 #define TYCHO_IMAGE_ALIGN 64
 #define TYCHO_MAX_IMAGE_WIDTH (1 << 27)
 #define TYCHO_MAX_IMAGE_SIZE (1 << 16)
+/* The fractions of a mipmap level in which &struct tycho_image counts. */
+#define TYCHO_LEVEL_STEPS 256
 
 /**
  * enum tycho_channel_kind - what a texel's channels hold, and how they are read
@@ -76,6 +78,10 @@ enum tycho_address_mode {
  * @address_modes: an &enum tycho_address_mode for x, y and z
  * @pad: zero
  * @border: the bits of four channels, as they are to be read
+ * @level_bias: added to the level that is asked for, in %TYCHO_LEVEL_STEPS
+ * @min_level: the least level after that, likewise
+ * @level_margin: how far below the last level the greatest is, likewise. Integer
+ *	coordinates disregard these three.
  * @reserved: zero
  */
 struct tycho_image {
@@ -90,7 +96,10 @@ struct tycho_image {
 	__u8 address_modes[3];
 	__u8 pad;
 	__u32 border[4];
-	__u64 reserved;
+	__s16 level_bias;
+	__u16 min_level;
+	__u16 level_margin;
+	__u16 reserved;
 };
 
 #endif

@@ -243,12 +243,20 @@ static union texel sample_level(struct reader *r,
 	return filter(r, coordinates->reals, r->axes - 1, at);
 }
 
+/* NaN becomes the least level. */
+static float bias_and_clamp(const struct tycho_image *image, float level)
+{
+	float least = (float)image->min_level / TYCHO_LEVEL_STEPS;
+	float greatest = (float)image->levels - 1 -
+			 (float)image->level_margin / TYCHO_LEVEL_STEPS;
+
+	level += (float)image->level_bias / TYCHO_LEVEL_STEPS;
+	return fmaxf(fminf(fmaxf(level, least), greatest), 0);
+}
+
 static union texel sample(struct reader *r, const union texel *coordinates)
 {
-	float level =
-		coordinates->reals[3] > 0 ?
-			MIN(coordinates->reals[3], (float)r->image.levels - 1) :
-			0;
+	float level = bias_and_clamp(&r->image, coordinates->reals[3]);
 	union texel lower;
 
 	if (!is_filtered(&r->image, TYCHO_IMAGE_MIPMAP_LINEAR))
