@@ -87,8 +87,7 @@ static void supply_subroutine(struct kernel k, struct program *program)
 		k.graph->frame_align,
 		f->uses_shared ? k.graph->shared_layout : NULL,
 	};
-	const struct subroutine_version *found =
-		k.graph->shared_layout ? find_version(f, &convention) : NULL;
+	const struct subroutine_version *found = find_version(f, &convention);
 	struct subroutine_version version;
 
 	if (!found) {
