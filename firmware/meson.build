@@ -39,6 +39,7 @@ firmware_parts = [
     'schedule.c',
     'slot.c',
     'start.c',
+    'table.c',
     'timer.c',
     'usage.c',
     'wait.c',

@@ -4,6 +4,7 @@
 #include "copy.h"
 #include "grid.h"
 #include "overlap.h"
+#include "table.h"
 #include "tycho_graphics.h"
 #include "usage.h"
 #include "wait.h"
@@ -24,6 +25,7 @@ union packet {
 	struct tycho_packet_repeat repeat;
 	struct tycho_packet_copy copy;
 	struct tycho_packet_wait wait;
+	struct tycho_packet_table table;
 	uint32_t words[TYCHO_MAX_PACKET_BYTES / 4];
 };
 
@@ -53,6 +55,9 @@ static const struct {
 	[TYCHO_PACKET_REPEAT] = { sizeof(struct tycho_packet_repeat) },
 	[TYCHO_PACKET_COPY] = { sizeof(struct tycho_packet_copy) },
 	[TYCHO_PACKET_WAIT] = { sizeof(struct tycho_packet_wait) },
+	[TYCHO_PACKET_TABLE] = { sizeof(struct tycho_packet_table),
+				 PREEMPT_BITS, TYCHO_ENGINE_LOAD,
+				 TYCHO_MODE_COMPUTE },
 };
 
 static bool fail(struct slot *slot, enum tycho_fault_kind kind,
@@ -206,10 +211,12 @@ static void run_grid(struct slot *slot, union packet *packet,
 	record->weight = TYCHO_MAX_WEIGHT;
 	if (packet->header.type == TYCHO_PACKET_LAUNCH)
 		slot->unweighed = &packet->launch.launch;
-	if (packet->header.type == TYCHO_PACKET_INDIRECT)
+	if (packet->header.type < TYCHO_PACKET_INDIRECT)
+		grid_start(slot, command, &packet->header + 1, address);
+	else if (packet->header.type == TYCHO_PACKET_INDIRECT)
 		run_indirect(slot, packet->indirect.address, address);
 	else
-		grid_start(slot, command, &packet->header + 1, address);
+		table_begin(slot, packet->table.address, address);
 	record->reads_ahead = !!(packet->header.flags &
 				 (TYCHO_LAUNCH_OPEN | TYCHO_LAUNCH_EARLY));
 	record->ahead_job = record->jobs_done;
@@ -292,6 +299,13 @@ static void finish_job(struct slot *slot)
 	request_interrupt();
 }
 
+static void continue_table(struct slot *slot, bool may_start_grid)
+{
+	slot->grid_state = GRID_READY;
+	if (!must_wait(slot, may_start_grid))
+		table_start_first(slot);
+}
+
 static void take_step(struct slot *slot, bool may_start_grid)
 {
 	if (slot->record.has_grid)
@@ -302,6 +316,8 @@ static void take_step(struct slot *slot, bool may_start_grid)
 			   NULL, 0);
 	else if (!slot->has_job)
 		read_job(slot);
+	else if (table_is_active(slot))
+		continue_table(slot, may_start_grid);
 	else if (slot->record.packet_offset >= slot->job.bytes)
 		finish_job(slot);
 	else

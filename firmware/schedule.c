@@ -44,6 +44,7 @@
 #include "packets.h"
 #include "recovery.h"
 #include "sms.h"
+#include "table.h"
 #include "timer.h"
 #include "usage.h"
 #include "wait.h"
@@ -440,7 +441,9 @@ static void serve(struct pass *pass, uint32_t entry)
 		grid_note_request(slot, pass->woke_ns);
 	}
 
-	if (slot_on_chip(slot))
+	if (slot_on_chip(slot) && table_is_active(slot))
+		table_collect(slot);
+	else if (slot_on_chip(slot))
 		grid_collect(slot);
 	progress = run_packets(slot, is_free);
 	if (progress == PROGRESS_NEEDS_GRID && is_free && preempt_grids(entry))
@@ -448,6 +451,8 @@ static void serve(struct pass *pass, uint32_t entry)
 	else if (progress == PROGRESS_NEEDS_GRID && slot->awaits_drain)
 		block_later_slots(pass, entry);
 
+	if (table_is_active(slot) && is_free)
+		table_start_another(slot);
 	if (slot_on_chip(slot) && grid_lacks_room(slot))
 		serve_starved(pass, entry);
 	if (overlap_is_active(slot) && is_free && overlap_has_work(slot)) {
@@ -472,7 +477,8 @@ static bool needs_service(const struct slot *slot, uint32_t eventful_grids)
 	    slot->switch_state == SWITCH_DONE &&
 	    slot->blocks == BLOCKS_RESIDENT)
 		return eventful_grids & BIT(slot->grid) ||
-		       (overlap_is_active(slot) && overlap_has_work(slot));
+		       (overlap_is_active(slot) && overlap_has_work(slot)) ||
+		       (table_is_active(slot) && table_has_work(slot));
 	return slot_has_work(slot);
 }
 

@@ -139,7 +139,8 @@ static uint32_t packet_types(uint32_t flags)
 
 	if (!(flags & TYCHO_BIND_COPIES_ONLY))
 		types |= BIT(TYCHO_PACKET_LAUNCH) | BIT(TYCHO_PACKET_INDIRECT) |
-			 BIT(TYCHO_PACKET_DRAW) | BIT(TYCHO_PACKET_CLEAR);
+			 BIT(TYCHO_PACKET_TABLE) | BIT(TYCHO_PACKET_DRAW) |
+			 BIT(TYCHO_PACKET_CLEAR);
 	if (flags & TYCHO_BIND_LONG_RUNNING)
 		types |= BIT(TYCHO_PACKET_WAIT);
 	return types;

@@ -82,7 +82,10 @@ struct slot {
 	 * before the grid starts would delay its first instruction.
 	 */
 	const struct tycho_launch *unweighed;
-	/* How many early grids (overlap.h) are on the chip, and their numbers. */
+	/*
+	 * How many early grids (overlap.h), or others of a table (table.h), are on
+	 * the chip, and their numbers.
+	 */
 	uint32_t early_on_chip;
 	uint8_t early_grids[TYCHO_GRIDS];
 

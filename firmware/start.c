@@ -28,7 +28,7 @@ static const struct tycho_firmware_header header
 	__attribute__((__section__(".header"), __used__)) = {
 		.magic = TYCHO_FIRMWARE_MAGIC,
 		.interface_version = TYCHO_INTERFACE_VERSION,
-		.firmware_version = VERSION(1, 1, 0),
+		.firmware_version = VERSION(1, 2, 0),
 		.image_bytes = (uintptr_t)image_bytes,
 	};
 

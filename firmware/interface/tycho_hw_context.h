@@ -51,9 +51,18 @@
  * @early_first: where in @early_pages the oldest early grid is
  * @early_count: how many have started
  * @early_pages: as @area_page, for each; a ring
+ * @table_weights: in its stead, the weight of each started grid of a table
  * @weight: that of the latest grid or draw; see &struct tycho_slot_status
  * @preempt_flags: those in the header of that grid's or draw's packet
  * @copied_bytes: how much is done of the copy at @packet_offset
+ * @table_address: the &struct tycho_grid_table of the packet before that
+ * @table_busy: a bit for each of its entries that is to run or has started; with
+ *	none, the packet has ended
+ * @table_started: those that have started. All but @table_own are saved in their
+ *	swap areas, and that one too if @has_grid is set.
+ * @table_ended: those whose ends the manager is yet to be told of
+ * @table_own: the entry to which @has_grid refers
+ * @table_weight: the sum of @table_weights
  */
 struct tycho_queue_record {
 	__u32 jobs_done;
@@ -71,10 +80,19 @@ struct tycho_queue_record {
 	__u32 ahead_steps;
 	__u32 early_first;
 	__u32 early_count;
-	__u16 early_pages[TYCHO_GRIDS];
+	union {
+		__u16 early_pages[TYCHO_GRIDS];
+		__u16 table_weights[TYCHO_TABLE_GRIDS];
+	};
 	__u32 weight;
 	__u32 preempt_flags;
 	__u64 copied_bytes;
+	__u64 table_address;
+	__u32 table_busy;
+	__u32 table_started;
+	__u32 table_ended;
+	__u16 table_own;
+	__u16 table_weight;
 };
 
 /**
@@ -227,7 +245,7 @@ struct tycho_register_forms {
 };
 
 TYCHO_ASSERT_SIZE(tycho_launch, 104);
-TYCHO_ASSERT_SIZE(tycho_queue_record, 216);
+TYCHO_ASSERT_SIZE(tycho_queue_record, 240);
 TYCHO_ASSERT_SIZE(tycho_grid_record, 640);
 TYCHO_ASSERT_SIZE(tycho_block_record, TYCHO_BLOCK_HEADER_BYTES);
 TYCHO_ASSERT_SIZE(tycho_warp_record, 96);

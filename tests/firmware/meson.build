@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-foreach name : ['masks', 'methods', 'overlap', 'packets', 'schedule']
+foreach name : ['masks', 'methods', 'overlap', 'packets', 'schedule', 'table']
   test(
     'firmware-' + name,
     executable(name, name + '.c', dependencies: fixture_dep),

@@ -31,6 +31,7 @@ enum tycho_packet_type {
 	TYCHO_PACKET_REPEAT = 8,
 	TYCHO_PACKET_COPY = 9,
 	TYCHO_PACKET_WAIT = 10,
+	TYCHO_PACKET_TABLE = 11,
 };
 
 /**
@@ -204,6 +205,39 @@ struct tycho_packet_repeat {
 	__u64 address;
 	__u32 back_bytes;
 	__u32 pad;
+};
+
+#define TYCHO_TABLE_GRIDS 32
+/* The entry of the grid that chooses the others. */
+#define TYCHO_TABLE_MANAGER 0
+
+/**
+ * struct tycho_grid_table - grids that run side by side
+ * @ended: before it starts the manager, the device writes a bit here for each
+ *	other entry whose grid has ended or been swapped out since the last time
+ * @start: zeroed then too. The manager sets a bit for each entry to run: not its
+ *	own, nor one that it has started and not yet seen in @ended.
+ * @grids: each needs an action and a swap area, and must stay as it is from when
+ *	it is started until it is in @ended
+ */
+struct tycho_grid_table {
+	__u32 ended;
+	__u32 start;
+	struct tycho_indirect grids[TYCHO_TABLE_GRIDS];
+};
+
+/**
+ * struct tycho_packet_table - run the grids that a manager chooses
+ * @header: %TYCHO_PACKET_TABLE, with any ``TYCHO_PREEMPT_*`` flags; it needs
+ *	%TYCHO_FEATURE_DEVICE_LAUNCH
+ * @address: a writable &struct tycho_grid_table, at a multiple of 8
+ *
+ * The manager runs first, and again after any other grid has ended. The packet
+ * ends when the manager does, with no other grid left.
+ */
+struct tycho_packet_table {
+	struct tycho_packet_header header;
+	__u64 address;
 };
 
 /* The most bytes that one copy may move. */
