@@ -91,17 +91,47 @@ static void append(const struct iovec *parts, int count, size_t bytes)
 		close(fd);
 }
 
-static void write_launch(struct pending *pending)
+static size_t counter_bytes_for(size_t instructions)
 {
+	return sizeof(struct tycho_counters) +
+	       instructions * sizeof(struct tycho_instruction_counters);
+}
+
+static void write_launch(struct pending *pending, const void *counters)
+{
+	size_t counter_bytes =
+		counter_bytes_for(pending->record.launch.counted_instructions);
 	const struct iovec parts[] = {
 		{ &pending->record, sizeof(pending->record) },
-		{ pending->counters->cpu, pending->counters->bytes },
+		{ (void *)counters, counter_bytes },
 		{ pending->names, pending->name_bytes },
 	};
 
-	pending->record.bytes = sizeof(pending->record) +
-				pending->counters->bytes + pending->name_bytes;
+	pending->record.bytes =
+		sizeof(pending->record) + counter_bytes + pending->name_bytes;
 	append(parts, 3, pending->record.bytes);
+}
+
+int gpu_profile_is_wanted(void)
+{
+	return profiling();
+}
+
+int gpu_profile_report(const struct gpu_kernel *kernel,
+		       const struct gpu_profile_record *record,
+		       const struct tycho_counters *counters)
+{
+	struct pending ended = { .record = *record };
+	int err;
+
+	if (!profiling())
+		return 0;
+	ended.record.magic = GPU_PROFILE_MAGIC;
+	err = copy_names(&ended, kernel);
+	if (!err)
+		write_launch(&ended, counters);
+	free(ended.names);
+	return err;
 }
 
 static void write_copy(struct pending *pending)
@@ -145,7 +175,7 @@ static void collect(const struct gpu_queue *queue, bool going)
 		if (!pending->record.ended && !going)
 			break;
 		if (pending->record.magic == GPU_PROFILE_MAGIC)
-			write_launch(pending);
+			write_launch(pending, pending->counters->cpu);
 		else
 			write_copy(pending);
 		TAILQ_REMOVE(&pendings, pending, link);
@@ -240,12 +270,7 @@ int gpu_profile_launch(struct gpu_queue *queue, const struct gpu_kernel *kernel,
 
 	if (!profiling() || launch->counters_address)
 		return 0;
-	err = new_pending(
-		queue,
-		sizeof(struct tycho_counters) +
-			instructions *
-				sizeof(struct tycho_instruction_counters),
-		&pending);
+	err = new_pending(queue, counter_bytes_for(instructions), &pending);
 	if (err)
 		return err;
 	err = copy_names(pending, kernel);

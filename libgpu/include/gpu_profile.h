@@ -96,4 +96,27 @@ struct gpu_profile_paging {
 	struct drm_tycho_paging paging;
 };
 
+struct gpu_kernel;
+
+/**
+ * gpu_profile_is_wanted() - ask whether the program runs under a profiler
+ *
+ * Return: 1 or 0.
+ */
+int gpu_profile_is_wanted(void);
+
+/**
+ * gpu_profile_report() - append the record of a launch that libgpu did not see
+ * @kernel: what ran, as by an indirect or table packet
+ * @record: all of its record but the magic number and the size
+ * @counters: its counters, with those of its ``counted_instructions``
+ *
+ * Without a profiler it does nothing.
+ *
+ * Return: 0, or ``-ENOMEM``.
+ */
+int gpu_profile_report(const struct gpu_kernel *kernel,
+		       const struct gpu_profile_record *record,
+		       const struct tycho_counters *counters);
+
 #endif

@@ -5,6 +5,14 @@
 
 #pragma clang system_header
 
+/* Its launches run in order, once the grid and all its other children have ended. */
+#define cudaStreamTailLaunch ((cudaStream_t)3)
+/* Its launches wait for nothing, as if each had a new stream. */
+#define cudaStreamFireAndForget ((cudaStream_t)4)
+
+/* The device library, which is C, needs only those. */
+#ifdef __cplusplus
+
 #include "cuda_runtime_api.h"
 
 /* clang-format off */
@@ -68,4 +76,5 @@ using ::printf;
 }
 /* clang-format on */
 
+#endif
 #endif

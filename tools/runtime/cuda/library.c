@@ -11,6 +11,7 @@
 		"/" #name ".ptx\"\n.byte 0\n.previous")
 
 EMBED(heap);
+EMBED(manager);
 EMBED(nest);
 EMBED(print);
 EMBED(status);
@@ -24,7 +25,9 @@ static struct translator_text library(const char *text, unsigned int features)
 void library_texts(struct translator_text *texts)
 {
 	texts[0] = library(nest_ptx, TYCHO_FEATURE_DEVICE_LAUNCH);
-	texts[1] = library(status_ptx, 0);
-	texts[2] = library(print_ptx, 0);
-	texts[3] = library(heap_ptx, 0);
+	/* The first calls a function of this one, which brings in its kernel. */
+	texts[1] = library(manager_ptx, TYCHO_FEATURE_DEVICE_LAUNCH);
+	texts[2] = library(status_ptx, 0);
+	texts[3] = library(print_ptx, 0);
+	texts[4] = library(heap_ptx, 0);
 }

@@ -5,7 +5,7 @@
 
 #include "compiler/translator.h"
 
-#define LIBRARY_TEXTS 4
+#define LIBRARY_TEXTS 5
 
 /* A program's PTX starts with this, the register limit or 0, and its source. */
 #define PTX_STAMP "// tycho cc: "

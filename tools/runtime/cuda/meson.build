@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 device_library = []
-foreach name : ['heap', 'nest', 'print', 'status']
+foreach name : ['heap', 'manager', 'nest', 'print', 'status']
   device_library += custom_target(
     input: 'device' / name + '.c',
     output: name + '.ptx',

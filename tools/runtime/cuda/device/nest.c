@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: MIT
-/* The runtime API in device code. nest.h has the design. */
+/* Launches, events and waits in device code. nest.h has the design. */
 #include "runtime/cuda/device/nest.h"
 
+#include "cuda_device_runtime_api.h"
 #include "runtime/cuda/device/thread.h"
 #include "runtime/cuda/launch_errors.h"
 
-#define KERNEL __attribute__((__nvptx_kernel__))
 /* A thread gives others this long to reach their waits, so as to share a swap. */
 #define LINGER_NS 2000
 #define FILL_THREADS 256
 #define FILL_BLOCKS 64
 
-struct nest nest __asm__(NEST_SYMBOL);
+struct nest nest;
 
-KERNEL void step(void) __asm__(NEST_STEP_KERNEL);
 KERNEL void fill(char *to, const char *from, size_t bytes,
 		 int value) __asm__("__tycho_fill");
 
@@ -23,182 +22,174 @@ void *cudaGetParameterBufferV2(void *kernel, dim3 grid, dim3 block,
 cudaError_t cudaLaunchDevice(void *kernel, void *params, dim3 grid, dim3 block,
 			     uint32_t shared_bytes, cudaStream_t stream);
 cudaError_t cudaLaunchDeviceV2(void *params, cudaStream_t stream);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
+				unsigned int flags);
 cudaError_t cudaDeviceSynchronize(void);
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes,
 			    enum cudaMemcpyKind kind, cudaStream_t stream);
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes,
 			    cudaStream_t stream);
 
-static void release(struct nest_child *child)
+static struct nest_operation *own_grid(void)
 {
-	__atomic_store_n(&child->in_use, 0, __ATOMIC_RELAXED);
-	ADD(&nest.pending, -1);
+	uint64_t address = TYCHO_WINDOW_PARAM + nest.settings.pointer_offset;
+
+	if (!nest_has_pointers(&nest.settings))
+		return nest.running[NEST_LONE_ENTRY];
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the hardware's window. */
+	return *(struct nest_operation **)address;
 }
 
-static uint64_t page_aligned(uint64_t address)
+static struct nest_operation *new_operation(enum nest_kind kind)
 {
-	return (address + TYCHO_PAGE_BYTES - 1) & -(uint64_t)TYCHO_PAGE_BYTES;
-}
+	uint32_t count = nest.settings.operation_count;
 
-/* Gives the grid its local memory, and a swap area if its children leave room. */
-static void start(struct nest_child *child, uint32_t depth, uint64_t address)
-{
-	struct tycho_launch *launch = &nest.next.launch;
-	struct nest_level *level = &nest.levels[depth];
-	struct tycho_footprint block;
-	uint64_t block_bytes, end;
-
-	*launch = nest_shape_launch(&nest.kernels[child->request.kernel],
-				    &child->request);
-	launch->param_address = (uint64_t)child->params;
-	block = tycho_launch_footprint(&nest.chip, launch);
-	block_bytes =
-		(uint64_t)launch->local_bytes * block.warps * TYCHO_WARP_LANES;
-	launch->local_address = address;
-	launch->local_blocks = block_bytes ? nest.local_share / block_bytes : 0;
-	if (block_bytes)
-		launch->local_blocks =
-			tycho_blocks_in_flight(&nest.chip, launch);
-	level->swap_address =
-		page_aligned(address + launch->local_blocks * block_bytes);
-	end = level->swap_address +
-	      tycho_grid_context_bytes(&nest.chip, launch);
-	if (end + nest.local_share > nest.workspace_end)
-		level->swap_address = 0;
-	level->free_address = end;
-	nest.next.action = TYCHO_INDIRECT_LAUNCH;
-	nest.next.swap_address = level->swap_address;
-	nest.started = depth ? child : NULL;
-	nest.depth = depth;
-}
-
-static struct nest_child *oldest_child(struct nest_level *level)
-{
-	struct nest_child *child;
-
-	while (level->launched) {
-		child = level->launched;
-		level->launched = child->next;
-		child->next = level->ordered;
-		level->ordered = child;
+	if (ADD(&nest.operations_in_use, 1) >= count) {
+		ADD(&nest.operations_in_use, -1);
+		return NULL;
 	}
-	child = level->ordered;
-	if (child)
-		level->ordered = child->next;
-	return child;
+	for (;;) {
+		struct nest_operation *found = nest_operation_at(
+			&nest.settings, ADD(&nest.search_start, 1) % count);
+		uint32_t unused = 0;
+
+		if (!REPLACE(&found->in_use, &unused, 1))
+			continue;
+		found->kind = kind;
+		/* All but in_use, which other threads are looking at. */
+		for (uint64_t *word = &found->stream;
+		     word < (uint64_t *)(found + 1); word++)
+			*word = 0;
+		return found;
+	}
 }
 
-/* One thread runs this, while none of the module's other nested grids does. */
-KERNEL void step(void)
+/* One step adds it, since the grid may be swapped out between any two. */
+static void issue(struct nest_operation *grid, struct nest_operation *operation)
 {
-	struct nest_level *level = &nest.levels[nest.depth];
+	struct nest_operation *older = LOAD(&grid->issued);
 
-	if (!nest.next.action) {
-		start(&nest.root, 0, nest.workspace);
-		return;
-	}
-	if (nest.started)
-		release(nest.started);
-	nest.started = NULL;
-	level->is_swapped = nest.next.swapped;
-	nest.next.swapped = 0;
-	if (!level->is_swapped)
-		level->free_address = nest.depth ? level[-1].free_address :
-						   nest.workspace;
-	for (int depth = (int)nest.depth; depth >= 0; depth--, level--) {
-		struct nest_child *child = oldest_child(level);
+	do {
+		operation->next = older;
+	} while (!REPLACE(&grid->issued, &older, operation));
+}
 
-		if (child) {
-			start(child, depth + 1, level->free_address);
-			return;
-		}
-		if (level->is_swapped) {
-			level->resumptions++;
-			nest.next.action = TYCHO_INDIRECT_RESUME;
-			nest.next.swap_address = level->swap_address;
-			nest.depth = depth;
-			return;
-		}
-	}
-	nest.next.action = TYCHO_INDIRECT_NONE;
+static uint64_t block_number(void)
+{
+	uint64_t row = (uint64_t)__nvvm_read_ptx_sreg_ctaid_z() *
+			       __nvvm_read_ptx_sreg_nctaid_y() +
+		       __nvvm_read_ptx_sreg_ctaid_y();
+
+	return row * __nvvm_read_ptx_sreg_nctaid_x() +
+	       __nvvm_read_ptx_sreg_ctaid_x();
+}
+
+static bool is_only_for_launches(cudaStream_t stream)
+{
+	return stream == cudaStreamTailLaunch ||
+	       stream == cudaStreamFireAndForget;
+}
+
+/* What the manager knows the stream by, or zero if it is none. */
+static uint64_t stream_name(cudaStream_t stream)
+{
+	if (!stream || stream == cudaStreamLegacy ||
+	    stream == cudaStreamPerThread)
+		return NEST_BLOCK_STREAM |
+		       (block_number() & NEST_HANDLE_NUMBER);
+	if (is_only_for_launches(stream) || nest_is_handle(stream, NEST_STREAM))
+		return (uint64_t)stream;
+	return 0;
 }
 
 void *cudaGetParameterBuffer(size_t alignment, size_t bytes)
 {
-	if (bytes > TYCHO_MAX_PARAM_BYTES) {
+	struct nest_operation *grid = own_grid(), *child = NULL;
+
+	if (bytes > nest.settings.operation_bytes - sizeof(*child)) {
 		note_error(cudaErrorInvalidValue);
 		return NULL;
 	}
-	if (ADD(&nest.pending, 1) >= nest.most_pending) {
-		ADD(&nest.pending, -1);
-		note_error(cudaErrorLaunchPendingCountExceeded);
-		return NULL;
-	}
-	for (;;) {
-		uint32_t index = ADD(&nest.search_start, 1) % nest.most_pending;
-		uint32_t unused = 0;
-
-		if (REPLACE(&nest.children[index].in_use, &unused, 1))
-			return &nest.children[index];
-	}
+	if (ADD(&grid->pending_launches, 1) < nest.settings.most_pending)
+		child = new_operation(NEST_LAUNCH);
+	if (child)
+		return child + 1;
+	ADD(&grid->pending_launches, -1);
+	note_error(cudaErrorLaunchPendingCountExceeded);
+	return NULL;
 }
 
-static void describe(struct nest_child *child, void *kernel, dim3 grid,
-		     dim3 block, uint32_t shared_bytes)
+static struct nest_operation *operation_of(void *params)
+{
+	return (struct nest_operation *)params - 1;
+}
+
+static void describe(void *params, void *kernel, dim3 grid, dim3 block,
+		     uint32_t shared_bytes)
 {
 	uint64_t number =
 		((uint64_t)kernel - TYCHO_KERNEL_NAMES) / TYCHO_NAME_STRIDE;
+	uint32_t count = nest.settings.kernel_count;
 
-	child->request = (struct nest_request){
-		number < nest.kernel_count ? number : nest.kernel_count,
+	operation_of(params)->request = (struct nest_request){
+		number < count ? number : count,
 		shared_bytes,
 		{ grid.x, grid.y, grid.z },
 		{ block.x, block.y, block.z },
 	};
 }
 
-static cudaError_t check(const struct nest_request *request)
+static cudaError_t check_and_measure(struct nest_operation *child)
 {
-	const struct nest_kernel *kernel = &nest.kernels[request->kernel];
+	const struct nest_settings *settings = &nest.settings;
+	const struct nest_kernel *kernel =
+		&settings->kernels[child->request.kernel];
 	struct tycho_launch launch;
-
-	if (request->kernel == nest.kernel_count)
-		return cudaErrorInvalidDeviceFunction;
-	if (nest.depth == NEST_MAX_DEPTH)
-		return cudaErrorLaunchMaxDepthExceeded;
-	launch = nest_shape_launch(kernel, request);
-	return launch_error(&nest.chip, &launch, kernel->max_threads);
-}
-
-/* One step adds it, since the grid may be swapped out between any two. */
-cudaError_t cudaLaunchDeviceV2(void *params, cudaStream_t stream)
-{
-	struct nest_child **newest = &nest.levels[nest.depth].launched;
-	struct nest_child *child = params, *older;
 	cudaError_t error;
 
-	if (!child)
+	if (child->request.kernel == settings->kernel_count)
+		return cudaErrorInvalidDeviceFunction;
+	if (!child->stream)
+		return cudaErrorInvalidResourceHandle;
+	if (child->depth > NEST_MAX_DEPTH)
+		return cudaErrorLaunchMaxDepthExceeded;
+	launch = nest_shape_launch(kernel, &child->request);
+	error = launch_error(&settings->chip, &launch, kernel->max_threads);
+	if (!error)
+		nest_measure(settings, child, launch);
+	return error;
+}
+
+cudaError_t cudaLaunchDeviceV2(void *params, cudaStream_t stream)
+{
+	struct nest_operation *grid = own_grid(), *child;
+	cudaError_t error;
+
+	if (!params)
 		return cudaErrorLaunchPendingCountExceeded;
-	error = check(&child->request);
+	child = operation_of(params);
+	child->stream = stream_name(stream);
+	/* A tail launch takes its parent's place, so a chain of them has no limit. */
+	child->depth = grid->depth + (stream != cudaStreamTailLaunch);
+	error = check_and_measure(child);
 	if (error) {
-		release(child);
+		nest_release(child);
+		ADD(&grid->pending_launches, -1);
 		return note_error(error);
 	}
-	older = LOAD(newest);
-	do {
-		child->next = older;
-	} while (!REPLACE(newest, &older, child));
+	issue(grid, child);
 	return cudaSuccess;
 }
 
 void *cudaGetParameterBufferV2(void *kernel, dim3 grid, dim3 block,
 			       uint32_t shared_bytes)
 {
-	struct nest_child *child = cudaGetParameterBuffer(0, 0);
+	void *params = cudaGetParameterBuffer(0, 0);
 
-	if (child)
-		describe(child, kernel, grid, block, shared_bytes);
-	return child;
+	if (params)
+		describe(params, kernel, grid, block, shared_bytes);
+	return params;
 }
 
 cudaError_t cudaLaunchDevice(void *kernel, void *params, dim3 grid, dim3 block,
@@ -211,18 +202,47 @@ cudaError_t cudaLaunchDevice(void *kernel, void *params, dim3 grid, dim3 block,
 	return cudaLaunchDeviceV2(params, stream);
 }
 
+static cudaError_t issue_for_event(enum nest_kind kind, cudaStream_t stream,
+				   cudaEvent_t event)
+{
+	struct nest_operation *operation;
+
+	if (is_only_for_launches(stream))
+		return cudaErrorInvalidValue;
+	if (!stream_name(stream) || !nest_is_handle(event, NEST_EVENT))
+		return cudaErrorInvalidResourceHandle;
+	operation = new_operation(kind);
+	if (!operation)
+		return cudaErrorLaunchPendingCountExceeded;
+	operation->stream = stream_name(stream);
+	operation->event = (uint64_t)event;
+	issue(own_grid(), operation);
+	return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
+{
+	return note_error(issue_for_event(NEST_RECORD, stream, event));
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
+				unsigned int flags)
+{
+	return note_error(issue_for_event(NEST_WAIT, stream, event));
+}
+
 cudaError_t cudaDeviceSynchronize(void)
 {
-	struct nest_level *level = &nest.levels[nest.depth];
-	uint32_t before = LOAD(&level->resumptions);
+	struct nest_operation *grid = own_grid();
+	uint32_t before = LOAD(&grid->resumptions);
 	uint64_t patience = __nvvm_read_ptx_sreg_globaltimer() + LINGER_NS;
 
-	if (!LOAD(&level->launched))
+	if (!LOAD(&grid->issued))
 		return cudaSuccess;
-	if (!level->swap_address)
+	if (grid->stack_offset + grid->bytes > nest.settings.waiting_bytes)
 		return note_error(cudaErrorSyncDepthExceeded);
 	/* A request to swap is lost if the grid is preempted first. */
-	while (LOAD(&level->resumptions) == before)
+	while (LOAD(&grid->resumptions) == before)
 		if (__nvvm_read_ptx_sreg_globaltimer() >= patience)
 			__asm__ volatile("swap;" : : : "memory");
 	return cudaSuccess;
@@ -238,11 +258,14 @@ KERNEL void fill(char *to, const char *from, size_t bytes, int value)
 }
 
 static cudaError_t launch_fill(void *to, const void *from, size_t bytes,
-			       int value)
+			       int value, cudaStream_t stream)
 {
-	uint64_t *params = cudaGetParameterBufferV2(
-		(void *)fill, (dim3){ FILL_BLOCKS, 1, 1 },
-		(dim3){ FILL_THREADS, 1, 1 }, 0);
+	uint32_t blocks = bytes < (size_t)FILL_THREADS * FILL_BLOCKS ?
+				  bytes / FILL_THREADS + 1 :
+				  FILL_BLOCKS;
+	uint64_t *params =
+		cudaGetParameterBufferV2((void *)fill, (dim3){ blocks, 1, 1 },
+					 (dim3){ FILL_THREADS, 1, 1 }, 0);
 
 	if (params) {
 		params[0] = (uint64_t)to;
@@ -250,7 +273,7 @@ static cudaError_t launch_fill(void *to, const void *from, size_t bytes,
 		params[2] = bytes;
 		params[3] = value;
 	}
-	return cudaLaunchDeviceV2(params, NULL);
+	return cudaLaunchDeviceV2(params, stream);
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes,
@@ -260,11 +283,11 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes,
 		return note_error(cudaErrorInvalidMemcpyDirection);
 	if (!from)
 		return note_error(cudaErrorInvalidValue);
-	return launch_fill(to, from, bytes, 0);
+	return launch_fill(to, from, bytes, 0, stream);
 }
 
 cudaError_t cudaMemsetAsync(void *to, int value, size_t bytes,
 			    cudaStream_t stream)
 {
-	return launch_fill(to, NULL, bytes, value);
+	return launch_fill(to, NULL, bytes, value, stream);
 }

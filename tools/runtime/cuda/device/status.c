@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: MIT
-/*
- * The rest of the runtime API in device code. Children run in the order of their
- * launches, which leaves streams and events nothing to do but check their flags.
- */
+/* The rest of the runtime API in device code: errors, and making handles. */
+#include "runtime/cuda/device/nest.h"
 #include "runtime/cuda/device/thread.h"
-
-#define HANDLE 16
 
 cudaError_t cudaPeekAtLastError(void);
 cudaError_t cudaGetLastError(void);
@@ -15,10 +11,7 @@ cudaError_t cudaGetDevice(int *device);
 cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned int flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
-				unsigned int flags);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned int flags);
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
 
 cudaError_t cudaPeekAtLastError(void)
@@ -55,11 +48,20 @@ cudaError_t cudaGetDeviceCount(int *count)
 	return cudaSuccess;
 }
 
+/* It stands for no memory, so one that is never destroyed costs nothing. */
+static void *new_handle(uint64_t kind)
+{
+	static uint64_t count __asm__("__tycho_handles");
+
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): CUDA's way. */
+	return (void *)(kind | (ADD(&count, 1) & NEST_HANDLE_NUMBER));
+}
+
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned int flags)
 {
 	if (flags != cudaStreamNonBlocking)
 		return note_error(cudaErrorInvalidValue);
-	*stream = (cudaStream_t)HANDLE;
+	*stream = new_handle(NEST_STREAM);
 	return cudaSuccess;
 }
 
@@ -67,34 +69,23 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned int flags)
 {
 	if (flags != cudaEventDisableTiming)
 		return note_error(cudaErrorInvalidValue);
-	*event = (cudaEvent_t)HANDLE;
+	*event = new_handle(NEST_EVENT);
 	return cudaSuccess;
 }
 
-static cudaError_t check_handle(const void *handle)
+static cudaError_t check_handle(const void *handle, uint64_t kind)
 {
-	return note_error(handle == (void *)HANDLE ?
+	return note_error(nest_is_handle(handle, kind) ?
 				  cudaSuccess :
 				  cudaErrorInvalidResourceHandle);
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream)
 {
-	return check_handle(stream);
-}
-
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
-				unsigned int flags)
-{
-	return check_handle(event);
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
-{
-	return check_handle(event);
+	return check_handle(stream, NEST_STREAM);
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event)
 {
-	return check_handle(event);
+	return check_handle(event, NEST_EVENT);
 }

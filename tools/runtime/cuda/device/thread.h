@@ -6,6 +6,7 @@
 #include "driver_types.h"
 #include "tycho_object.h"
 
+#define KERNEL __attribute__((__nvptx_kernel__))
 #define LOAD(at) __atomic_load_n(at, __ATOMIC_RELAXED)
 #define ADD(at, value) __atomic_fetch_add(at, value, __ATOMIC_RELAXED)
 #define REPLACE(at, old, value)                                          \

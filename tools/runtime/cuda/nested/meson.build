@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: MIT
-cuda_sources += files('nesting.c')
+cuda_sources += files('log.c', 'nesting.c')
