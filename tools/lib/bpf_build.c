@@ -20,8 +20,6 @@
 #include "lib/process.h"
 #include "lib/words.h"
 
-#define BOM "\xef\xbb\xbf"
-
 /* The source may be in the guest alone, so clang is given its text. */
 static bool run_clang(const char *path, const char *directory,
 		      const char *source, struct text *object,
@@ -60,19 +58,13 @@ static bool run_clang(const char *path, const char *directory,
 	for (; *path; path++)
 		fprintf(out, "\\%03o", (unsigned char)*path);
 	fprintf(out, "\"\n%s",
-		source + (strncmp(source, BOM, 3) != 0 ? 0 : strlen(BOM)));
+		source + byte_order_mark_bytes(source, strlen(source)));
 	fclose(out);
 	built = !process_capture(argv, &input, object, errors);
 	free(input.data);
 	free(own);
 	free(uapi);
 	return built;
-}
-
-static const char *text_in(struct json_object *message, const char *key)
-{
-	return json_object_get_string(json_object_object_get(message, key)) ?:
-									      "";
 }
 
 /* json-c keeps any bytes in a string. */

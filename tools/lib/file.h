@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 struct text {
 	char *data;
@@ -24,5 +25,14 @@ int file_read_fd(int fd, size_t max_bytes, struct text *text);
  * newline. If the file cannot be read, it gives "" and returns false.
  */
 bool file_read_line(const char *path, char *line, size_t room);
+
+/* Some editors start UTF-8 text with this mark. Returns its length, or 0 for none. */
+static inline size_t byte_order_mark_bytes(const char *text, size_t bytes)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+	const size_t length = sizeof(mark) - 1;
+
+	return bytes >= length && !memcmp(text, mark, length) ? length : 0;
+}
 
 #endif

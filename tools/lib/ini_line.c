@@ -3,9 +3,8 @@
 
 #include <ctype.h>
 #include <stdbool.h>
-#include <string.h>
 
-#define BOM "\xef\xbb\xbf"
+#include "lib/file.h"
 
 /* CRLF and a lone CR both come as LF. */
 static int next_character(FILE *file)
@@ -34,8 +33,8 @@ const char *ini_read_line(FILE *file, unsigned int number, char *line, int room)
 			return "the line is too long";
 		if (!in_comment && (length || !isspace(c)))
 			line[length++] = (char)c;
-		if (number == 1 && seen == 3 && length == 3 &&
-		    !memcmp(line, BOM, 3))
+		if (number == 1 && seen == length &&
+		    byte_order_mark_bytes(line, length))
 			length = 0;
 	}
 	line[length] = '\0';

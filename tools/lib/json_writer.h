@@ -23,4 +23,10 @@ struct json_object *json_add_array(struct json_object *to, const char *key);
 /* Valid as long as the object. */
 const char *json_indented(struct json_object *object);
 
+/* For reading back: a member as text, or "" if there is none. */
+static inline const char *text_in(struct json_object *of, const char *key)
+{
+	return json_object_get_string(json_object_object_get(of, key)) ?: "";
+}
+
 #endif

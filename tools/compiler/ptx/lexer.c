@@ -6,8 +6,7 @@
 #include <string.h>
 
 #include "compiler/ptx/parser.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "lib/file.h"
 
 int ptx_choice(const char *word, const char *choices)
 {
@@ -230,12 +229,8 @@ static void lex(struct parser *p)
 
 void lex_start(struct parser *p, const char *text, size_t bytes)
 {
-	size_t mark = strlen(BYTE_ORDER_MARK);
-
-	p->next = text;
+	p->next = text + byte_order_mark_bytes(text, bytes);
 	p->end = text + bytes;
-	if (bytes >= mark && !memcmp(text, BYTE_ORDER_MARK, mark))
-		p->next += mark;
 	p->line = 1;
 	p->token.line = 1;
 	lex(p);

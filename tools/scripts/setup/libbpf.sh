@@ -8,19 +8,9 @@ set -eu
 # shellcheck source=mirror.sh
 . "$(dirname "$0")/mirror.sh"
 
-mkdir -p "$1"
-result=$(realpath "$1")/libbpf
-work=$result.partial
-echo "$result"
-exec >&2 9>"$result.lock"
-flock 9
-[ ! -d "$result" ] || exit 0
-
-rm -rf "$work"
-mkdir "$work"
-cd "$work"
+echo "$(realpath -m "$1")/libbpf"
+begin_unpacking "$1" libbpf
 use_suites bookworm-backports
 private_apt_get download libbpf-dev
 dpkg-deb -x libbpf-dev*.deb root
-mv root/usr "$result"
-rm -rf "$work"
+finish_unpacking root/usr

@@ -20,6 +20,26 @@ private_apt_get() {
 		-o Acquire::Languages=none -o Acquire::GzipIndexes=false "$@"
 }
 
+# begin_unpacking CACHE NAME
+# Ends the script if CACHE/NAME, the result, is there already. Otherwise enters an
+# empty directory to work in. Other checkouts wait until the script ends.
+begin_unpacking() {
+	mkdir -p "$1"
+	result=$(realpath "$1")/$2
+	exec >&2 9>"$result.lock"
+	flock 9
+	[ ! -d "$result" ] || exit 0
+	rm -rf "$result.partial"
+	mkdir "$result.partial"
+	cd "$result.partial" || exit
+}
+
+# finish_unpacking DIRECTORY: makes it the result, and removes the rest.
+finish_unpacking() {
+	mv "$1" "$result"
+	rm -rf "$result.partial"
+}
+
 # use_suites SUITE...
 use_suites() {
 	uri=${TYCHO_MIRROR:-$(mirror)} || {

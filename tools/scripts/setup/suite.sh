@@ -34,21 +34,11 @@ unpack() {
 	done
 }
 
-mkdir -p "$1"
-result=$(realpath "$1")/$2
+begin_unpacking "$1" "$2"
 suite=$3
-work=$result.partial
 shift 3
-exec >&2 9>"$result.lock"
-flock 9
-[ ! -d "$result" ] || exit 0
-
-rm -rf "$work"
-mkdir "$work"
-cd "$work"
 echo "Unpacking $* of $suite into $result"
 use_suites "${suite%-backports}" "$suite"
 private_apt_get install -y --download-only --no-install-recommends -t "$suite" "$@"
 unpack
-mv root "$result"
-rm -rf "$work"
+finish_unpacking root

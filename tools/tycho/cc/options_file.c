@@ -7,7 +7,6 @@
 #include "tycho/cc/build.h"
 
 #define MAX_FILE_BYTES (16 << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Unquotes the word in place, and returns what follows it; NULL if a quote is open. */
 static char *end_word(char *at)
@@ -37,8 +36,7 @@ struct words read_options_file(const char *path)
 
 	if (error)
 		usage_error("cannot read %s: %s", path, strerror(-error));
-	if (!strncmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		at += strlen(BYTE_ORDER_MARK);
+	at += byte_order_mark_bytes(at, text.bytes);
 	while (*(at += strspn(at, " \t\r\n\f\v"))) {
 		words_add(&words, at);
 		at = end_word(at);

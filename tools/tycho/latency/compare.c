@@ -10,7 +10,6 @@
 #include "lib/file.h"
 
 #define MAX_FILE_BYTES (16 << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* Medians of repeated runs differ by up to these fractions, on an idle host. */
 #define NOISE 0.03
 #define FREE_CPU_NOISE 0.25
@@ -42,7 +41,7 @@ static double number(struct json_object *object, const char *key)
 static struct json_object *parse(const char *path, const char *text,
 				 size_t bytes)
 {
-	size_t mark = strncmp(text, BYTE_ORDER_MARK, 3) ? 0 : 3, line = 1, end;
+	size_t mark = byte_order_mark_bytes(text, bytes), line = 1, end;
 	struct json_tokener *tokener = json_tokener_new();
 	struct json_object *root;
 

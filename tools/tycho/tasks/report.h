@@ -58,11 +58,6 @@ static inline double number_in(struct json_object *of, const char *key)
 	return json_object_get_double(member(of, key));
 }
 
-static inline const char *text_in(struct json_object *of, const char *key)
-{
-	return json_object_get_string(member(of, key)) ?: "";
-}
-
 #define for_each_element(element, array)                                      \
 	for (size_t element##_index = 0;                                      \
 	     ((element) = json_object_array_get_idx(array, element##_index)); \

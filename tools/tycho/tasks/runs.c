@@ -86,8 +86,9 @@ bool runs_read(struct json_object *runs, struct json_object *seen,
 	bool valid = true;
 
 	root = err ? NULL :
-		     json_tokener_parse(text.data +
-					strspn(text.data, "\xef\xbb\xbf"));
+		     json_tokener_parse(
+			     text.data +
+			     byte_order_mark_bytes(text.data, text.bytes));
 	free(text.data);
 	list = member(root, "runs");
 	if (err) {
