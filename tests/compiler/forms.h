@@ -17,7 +17,7 @@ struct type {
 
 struct form {
 	/* PTX in which d is the result and A, B, C and E are the sources. */
-	char text[160];
+	char text[200];
 	struct type result;
 	struct type sources[MAX_SOURCES];
 	/* Signed sources come sign-extended. */

@@ -12,7 +12,7 @@ workbench_dep = declare_dependency(
   dependencies: [cmocka_dep, compiler_dep, m_dep, rig_dep],
 )
 
-foreach name : ['errors', 'floats', 'integers', 'language', 'programs', 'subroutines', 'trade_offs']
+foreach name : ['errors', 'floats', 'halves', 'integers', 'language', 'programs', 'subroutines', 'trade_offs']
   test(
     'compiler-' + name.replace('_', '-'),
     executable(

@@ -100,19 +100,20 @@ template <class T> struct __tycho_texel {
 };
 
 /* clang-format off */
-#define TYCHO_TEXEL(T, C, count, which, Real)                                  \
+#define TYCHO_TEXEL(T, C, count, which, Real, Four)                            \
 	template <> struct __tycho_texel<T> {                                  \
 		typedef C channel;                                             \
 		typedef Real normalized;                                       \
+		typedef Four gathered;                                         \
 		enum { channels = count, kind = cudaChannelFormatKind##which };\
 	};
 #define TYCHO_TEXELS(name, C, which)                                           \
-	TYCHO_TEXEL(C, C, 1, which, float)                                     \
-	TYCHO_TEXEL(name##1, C, 1, which, float1)                              \
-	TYCHO_TEXEL(name##2, C, 2, which, float2)                              \
-	TYCHO_TEXEL(name##4, C, 4, which, float4)
+	TYCHO_TEXEL(C, C, 1, which, float, name##4)                            \
+	TYCHO_TEXEL(name##1, C, 1, which, float1, name##4)                     \
+	TYCHO_TEXEL(name##2, C, 2, which, float2, name##4)                     \
+	TYCHO_TEXEL(name##4, C, 4, which, float4, name##4)
 
-TYCHO_TEXEL(char, char, 1, Signed, float)
+TYCHO_TEXEL(char, char, 1, Signed, float, char4)
 TYCHO_TEXELS(char, signed char, Signed)
 TYCHO_TEXELS(uchar, unsigned char, Unsigned)
 TYCHO_TEXELS(short, short, Signed)

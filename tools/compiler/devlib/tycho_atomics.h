@@ -42,6 +42,18 @@ TYCHO_DEVICE double atomicAdd(double *address, double value)
 	return __atomic_fetch_add(address, value, __ATOMIC_RELAXED);
 }
 
+template <class = void>
+TYCHO_DEVICE unsigned short atomicCAS(unsigned short *address,
+				      unsigned short expected,
+				      unsigned short value)
+{
+	asm volatile("atom.cas.b16 %0, [%1], %0, %2;"
+		     : "+h"(expected)
+		     : "l"(address), "h"(value)
+		     : "memory");
+	return expected;
+}
+
 TYCHO_DEVICE float atomicExch(float *address, float value)
 {
 	return __builtin_bit_cast(float,

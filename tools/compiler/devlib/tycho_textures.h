@@ -103,6 +103,80 @@ TYCHO_FETCH(texCubemap, Cubemap, (float x, float y, float z), (x, y, z),
 	    int face = __tycho_face(x, y, z);
 	    TYCHO_TEX("a2d.v4.u32.f32", "{%5, %6, %7, %7}", "r"(face), "f"(x), "f"(y)))
 
+/* The level, or the gradients, follow the address. */
+#define TYCHO_TEX_MIPMAP(form, operands, ...)                                  \
+	asm volatile("tex." form ".v4.u32.f32 {%0, %1, %2, %3}, [%4, " operands ";" \
+		     : "=r"(w.x), "=r"(w.y), "=r"(w.z), "=r"(w.w)              \
+		     : "l"(image), __VA_ARGS__)
+#define TYCHO_TEX_LAYER_LEVEL(layer)                                           \
+	TYCHO_TEX_MIPMAP("level.a2d", "{%5, %6, %7, %7}], %8", "r"(layer), "f"(x), "f"(y), "f"(level))
+
+TYCHO_FETCH(tex1DLod, 1D, (float x, float level), (x, level),
+	    TYCHO_TEX_MIPMAP("level.1d", "{%5}], %6", "f"(x), "f"(level)))
+TYCHO_FETCH(tex2DLod, 2D, (float x, float y, float level), (x, y, level),
+	    TYCHO_TEX_MIPMAP("level.2d", "{%5, %6}], %7", "f"(x), "f"(y), "f"(level)))
+TYCHO_FETCH(tex3DLod, 3D, (float x, float y, float z, float level), (x, y, z, level),
+	    TYCHO_TEX_MIPMAP("level.3d", "{%5, %6, %7, %7}], %8", "f"(x), "f"(y), "f"(z), "f"(level)))
+TYCHO_FETCH(tex1DLayeredLod, 1DLayered, (float x, int layer, float level), (x, layer, level),
+	    TYCHO_TEX_MIPMAP("level.a1d", "{%5, %6}], %7", "r"(layer), "f"(x), "f"(level)))
+TYCHO_FETCH(tex2DLayeredLod, 2DLayered, (float x, float y, int layer, float level),
+	    (x, y, layer, level), TYCHO_TEX_LAYER_LEVEL(layer))
+TYCHO_FETCH(texCubemapLod, Cubemap, (float x, float y, float z, float level), (x, y, z, level),
+	    int face = __tycho_face(x, y, z); TYCHO_TEX_LAYER_LEVEL(face))
+TYCHO_FETCH(texCubemapLayeredLod, CubemapLayered, (float x, float y, float z, int layer, float level),
+	    (x, y, z, layer, level), layer = 6 * layer + __tycho_face(x, y, z);
+	    TYCHO_TEX_LAYER_LEVEL(layer))
+
+TYCHO_FETCH(tex1DGrad, 1D, (float x, float dx, float dy), (x, dx, dy),
+	    TYCHO_TEX_MIPMAP("grad.1d", "{%5}], {%6}, {%7}", "f"(x), "f"(dx), "f"(dy)))
+TYCHO_FETCH(tex2DGrad, 2D, (float x, float y, float2 dx, float2 dy), (x, y, dx, dy),
+	    TYCHO_TEX_MIPMAP("grad.2d", "{%5, %6}], {%7, %8}, {%9, %10}",
+			     "f"(x), "f"(y), "f"(dx.x), "f"(dx.y), "f"(dy.x), "f"(dy.y)))
+TYCHO_FETCH(tex3DGrad, 3D, (float x, float y, float z, float4 dx, float4 dy), (x, y, z, dx, dy),
+	    TYCHO_TEX_MIPMAP("grad.3d", "{%5, %6, %7, %7}], {%8, %9, %10, %10}, {%11, %12, %13, %13}",
+			     "f"(x), "f"(y), "f"(z), "f"(dx.x), "f"(dx.y), "f"(dx.z),
+			     "f"(dy.x), "f"(dy.y), "f"(dy.z)))
+TYCHO_FETCH(tex1DLayeredGrad, 1DLayered, (float x, int layer, float dx, float dy), (x, layer, dx, dy),
+	    TYCHO_TEX_MIPMAP("grad.a1d", "{%5, %6}], {%7}, {%8}", "r"(layer), "f"(x), "f"(dx), "f"(dy)))
+TYCHO_FETCH(tex2DLayeredGrad, 2DLayered, (float x, float y, int layer, float2 dx, float2 dy),
+	    (x, y, layer, dx, dy),
+	    TYCHO_TEX_MIPMAP("grad.a2d", "{%5, %6, %7, %7}], {%8, %9}, {%10, %11}", "r"(layer),
+			     "f"(x), "f"(y), "f"(dx.x), "f"(dx.y), "f"(dy.x), "f"(dy.y)))
+
+#define TYCHO_GATHER(component)                                                \
+	asm volatile("tld4." component ".2d.v4.u32.f32 {%0, %1, %2, %3}, [%4, {%5, %6}];" \
+		     : "=r"(w.x), "=r"(w.y), "=r"(w.z), "=r"(w.w) : "l"(image), "f"(x), "f"(y))
+
+/* One channel of each of the four texels that a linear filter would mix. */
+template <class T>
+TYCHO_DEVICE T tex2Dgather(cudaTextureObject_t image, float x, float y, int channel = 0)
+{
+	uint4 w;
+
+	switch (channel) {
+	case 1: TYCHO_GATHER("g"); break;
+	case 2: TYCHO_GATHER("b"); break;
+	case 3: TYCHO_GATHER("a"); break;
+	default: TYCHO_GATHER("r");
+	}
+	return __tycho_unpack<T>(w);
+}
+
+template <class T>
+TYCHO_DEVICE void tex2Dgather(T *texels, cudaTextureObject_t image, float x, float y, int channel = 0)
+{
+	*texels = tex2Dgather<T>(image, x, y, channel);
+}
+
+template <class T, cudaTextureReadMode mode>
+TYCHO_DEVICE typename __tycho_texel<typename __tycho_read<T, mode>::type>::gathered
+tex2Dgather(texture<T, cudaTextureType2D, mode> t, float x, float y, int channel = 0)
+{
+	typedef typename __tycho_read<T, mode>::type Texel;
+
+	return tex2Dgather<typename __tycho_texel<Texel>::gathered>(__tycho_image_of(t), x, y, channel);
+}
+
 /* The start of a struct tycho_image. A surface is plain memory, and x counts bytes. */
 struct __tycho_surface {
 	char *address;

@@ -18,6 +18,10 @@ bool ptx_type_named(const char *word, struct ptx_type *type)
 		*type = (struct ptx_type){ 'p', 1 };
 		return true;
 	}
+	if (!ptx_choice(word, "f16x2")) {
+		*type = (struct ptx_type){ 'b', 32 };
+		return true;
+	}
 	if (size < 0 || !(*word == 'b' || *word == 'u' || *word == 's' ||
 			  (*word == 'f' && size)))
 		return false;

@@ -7,10 +7,8 @@
 #define UNSIGNED_ORDER "- lo - ls hi - hs"
 #define FLOAT_ORDER ORDERED " num nan ltu equ leu gtu neu geu"
 
-static struct operand compare(struct lowering *l, struct ptx_type type)
+unsigned int take_comparison(struct lowering *l, struct ptx_type type)
 {
-	struct operand a = extended_source(l, 1, type);
-	struct operand b = extended_source(l, 2, type);
 	int test;
 
 	if (type.kind == 'f') {
@@ -22,19 +20,25 @@ static struct operand compare(struct lowering *l, struct ptx_type type)
 	}
 	if (test < 0)
 		refuse(l, "needs a comparison that suits its type");
+	return test;
+}
+
+static struct operand compare(struct lowering *l, struct ptx_type type)
+{
+	struct operand a = extended_source(l, 1, type);
+	struct operand b = extended_source(l, 2, type);
+	unsigned int test = take_comparison(l, type);
+
 	if (type.kind == 'f')
 		return compute(l, FSETP, test | take_ftz(l, type), a, b);
 	return compute(l, ISETP, test | sign_of(type), a, b);
 }
 
-/* Sets results[0] from the comparison, and results[1] from its opposite. */
-static void compare_and_combine(struct lowering *l, struct operand results[2])
+void combine_with_predicate(struct lowering *l, struct operand results[2])
 {
 	int logic = choose(l, "and or xor");
 
 	expect_operands(l, logic < 0 ? 3 : 4);
-	results[0] = compare(l, take_type(l, DATA_TYPES));
-	results[1] = ir_not(results[0]);
 	for (int i = 0; i < 2 && logic >= 0; i++)
 		results[i] = append_operation(
 			l, TYCHO_OP_PAND + logic, 0,
@@ -42,15 +46,28 @@ static void compare_and_combine(struct lowering *l, struct operand results[2])
 						   source(l, 3, PRED) });
 }
 
+void compare_and_combine(struct lowering *l, struct operand results[2])
+{
+	results[0] = compare(l, take_type(l, DATA_TYPES));
+	results[1] = ir_not(results[0]);
+	combine_with_predicate(l, results);
+}
+
+void set_predicates(struct lowering *l, const struct operand results[2])
+{
+	const struct ptx_operand *second =
+		set_first_result(l, PRED, results[0]);
+
+	if (second)
+		write_operand(l, second, PRED, results[1]);
+}
+
 void lower_setp(struct lowering *l)
 {
-	const struct ptx_operand *second;
 	struct operand results[2];
 
 	compare_and_combine(l, results);
-	second = set_first_result(l, PRED, results[0]);
-	if (second)
-		write_operand(l, second, PRED, results[1]);
+	set_predicates(l, results);
 }
 
 void lower_set(struct lowering *l)

@@ -127,11 +127,36 @@ between_floats(struct lowering *l, const struct conversion *c, struct operand a)
 	return finish_float(l, c, a, rounding);
 }
 
+/* To a pair, whose upper half comes first, or with .relu. */
+static void singles_to_halves(struct lowering *l)
+{
+	struct ptx_type to = take_type(l, HALF_TYPES),
+			from = take_type(l, "f32");
+	unsigned int rounding = need_rounding(l, "rn rz"), count = to.bits / 16;
+	bool rectifies = take(l, "relu");
+	struct operand halves[2], word;
+
+	expect_operands(l, 1 + count);
+	for (unsigned int n = 0; n < count; n++) {
+		struct operand a = source(l, count - n, from);
+
+		halves[n] = compute(l, F2H, rounding,
+				    rectifies ? rectified(l, a) : a);
+	}
+	pack_elements(l, halves, count, 16, &word);
+	set_result(l, to, word);
+}
+
 void lower_cvt(struct lowering *l)
 {
 	struct conversion c;
 	struct operand a;
 
+	if (has_modifier(l, "f16x2 relu")) {
+		singles_to_halves(l);
+		return;
+	}
+	expect_operands(l, 2);
 	c.to = take_type(l, CVT_TYPES);
 	c.from = take_type(l, CVT_TYPES);
 	c.ftz = take_ftz(l, c.from) ?: take_ftz(l, c.to);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Floating-point arithmetic. The approximate forms get exact results. */
+#include <math.h>
 #include <string.h>
 
 #include "compiler/ptx/lower/lower.h"
@@ -99,6 +100,31 @@ static struct operand magnitude(struct lowering *l, struct operand a,
 				struct ptx_type type)
 {
 	return compute(l, AND, 0, a, imm(low_mask(type.bits - 1)));
+}
+
+/* 1 - 2 / (e^2x + 1). Near 0 that would cancel, and x itself is closer. */
+struct operand hyperbolic_tangent(struct lowering *l, struct operand single)
+{
+	const struct ptx_type type = TYPE('f', 32);
+	struct operand one = float_constant(type, 1);
+	struct operand power =
+		compute(l, FEX2, 0,
+			compute(l, FMUL, 0, single,
+				float_constant(type, (float)(2 * M_LOG2E))));
+	struct operand rest = compute(l, FDIV, 0, float_constant(type, -2),
+				      compute(l, FADD, 0, power, one));
+
+	return compute(l, SEL, 0, single, compute(l, FADD, 0, rest, one),
+		       compute(l, FSETP, IS_LESS, magnitude(l, single, type),
+			       float_constant(type, 0x1p-7F)));
+}
+
+void lower_tanh(struct lowering *l)
+{
+	struct ptx_type type = take_type(l, "f32");
+
+	must_choose(l, "approx");
+	set_result(l, type, hyperbolic_tangent(l, source(l, 1, type)));
 }
 
 /* div.approx multiplies by a reciprocal, which is 0 where it is subnormal. */

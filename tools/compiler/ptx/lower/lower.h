@@ -15,6 +15,8 @@
 #define INTEGER_TYPES "u8 u16 u32 u64 " SIGNED_TYPES
 #define BIT_TYPES "b8 b16 b32 b64"
 #define FLOAT_TYPES "f32 f64"
+/* A pair of halves is read as a .b32. */
+#define HALF_TYPES "f16 f16x2"
 #define DATA_TYPES BIT_TYPES " " INTEGER_TYPES " " FLOAT_TYPES
 #define ROUNDINGS "rn rz rm rp"
 
@@ -60,6 +62,19 @@ struct mnemonic {
 	unsigned int variant;
 	unsigned int least_operands;
 	unsigned int most_operands;
+	/* For an instruction that takes halves too. */
+	void (*lower_half)(struct lowering *l);
+};
+
+/* The variants of lower_video(). */
+enum video_operation {
+	VIDEO_ADD,
+	VIDEO_SUB,
+	VIDEO_MIN,
+	VIDEO_MAX,
+	VIDEO_ABSDIFF,
+	VIDEO_AVERAGE,
+	VIDEO_SET,
 };
 
 /* statement.c: modifiers */
@@ -69,6 +84,8 @@ _Noreturn void refuse(struct lowering *l, const char *format, ...)
 int choose(struct lowering *l, const char *choices);
 int must_choose(struct lowering *l, const char *choices);
 bool take(struct lowering *l, const char *choices);
+/* Whether one is still to be taken. */
+bool has_modifier(const struct lowering *l, const char *choices);
 struct ptx_type take_type(struct lowering *l, const char *choices);
 /* TYCHO_MOD_FTZ or TYCHO_MOD_SAT, if it is there and the type is .f32. */
 unsigned int take_ftz(struct lowering *l, struct ptx_type type);
@@ -218,6 +235,23 @@ struct operand float_constant(struct ptx_type type, float value);
 /* Applies TYCHO_MOD_FTZ and TYCHO_MOD_SAT to a single. */
 struct operand finish_single(struct lowering *l, struct operand value,
 			     unsigned int modifiers);
+struct operand hyperbolic_tangent(struct lowering *l, struct operand single);
+
+/* compare.c */
+/* Returns TYCHO_COMPARE_* bits. */
+unsigned int take_comparison(struct lowering *l, struct ptx_type type);
+/* Applies any .and, .or or .xor with the last operand to both. */
+void combine_with_predicate(struct lowering *l, struct operand results[2]);
+/* Sets results[0] from the comparison, and results[1] from its opposite. */
+void compare_and_combine(struct lowering *l, struct operand results[2]);
+/* Writes "p" or "p|q". */
+void set_predicates(struct lowering *l, const struct operand results[2]);
+
+/* half.c */
+/* .relu: a negative single becomes 0, and NaN stays. */
+struct operand rectified(struct lowering *l, struct operand single);
+struct operand add_halves(struct lowering *l, struct ptx_type type,
+			  struct operand a, struct operand b);
 
 /* The instructions, which mnemonics.c lists. */
 void lower_cvta(struct lowering *l);
@@ -261,6 +295,16 @@ void lower_reciprocal(struct lowering *l);
 void lower_float_neg(struct lowering *l);
 void lower_float_abs(struct lowering *l);
 void lower_copysign(struct lowering *l);
+void lower_tanh(struct lowering *l);
+void lower_half_add(struct lowering *l);
+void lower_half_mul(struct lowering *l);
+void lower_half_fma(struct lowering *l);
+void lower_half_neg(struct lowering *l);
+void lower_half_abs(struct lowering *l);
+void lower_half_extreme(struct lowering *l);
+void lower_half_approximation(struct lowering *l);
+void lower_half_setp(struct lowering *l);
+void lower_half_set(struct lowering *l);
 void lower_add(struct lowering *l);
 void lower_addc(struct lowering *l);
 void lower_mul(struct lowering *l);
@@ -272,11 +316,14 @@ void lower_abs(struct lowering *l);
 void lower_ld(struct lowering *l);
 void lower_st(struct lowering *l);
 void lower_atom(struct lowering *l);
+void lower_narrow_atom(struct lowering *l);
 void lower_prefetch(struct lowering *l);
 void lower_mov(struct lowering *l);
 void lower_selp(struct lowering *l);
 void lower_slct(struct lowering *l);
 void lower_tex(struct lowering *l);
+void lower_tld4(struct lowering *l);
+void lower_video(struct lowering *l);
 void lower_shfl(struct lowering *l);
 void lower_vote(struct lowering *l);
 void lower_activemask(struct lowering *l);

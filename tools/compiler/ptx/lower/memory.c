@@ -264,8 +264,75 @@ void lower_st(struct lowering *l)
 		store_memory(l, &a, words);
 }
 
-/* atom, whose variant is 1 since it has a result, and red. */
-void lower_atom(struct lowering *l)
+/* Returns the word that was there. */
+static struct operand swap_word(struct lowering *l, const struct access *a,
+				struct operand expected, struct operand value)
+{
+	struct instruction i = piece(l, a, opcodes[a->space].atomic, 0);
+
+	i.modifiers |= TYCHO_ATOMIC_CAS;
+	i.is_volatile = false;
+	i.d = ir_new_value(l->kernel, 1);
+	i.in[1] = expected;
+	i.in[2] = value;
+	return append(l, i)->d;
+}
+
+/* The result of atom.add on halves, or of atom.cas.b16, given the old value. */
+static struct operand narrow_result(struct lowering *l, struct ptx_type type,
+				    bool is_cas, struct operand old)
+{
+	struct operand b = extended_source(l, variant(l) + 1, type);
+
+	if (!is_cas)
+		return add_halves(l, type, old, b);
+	return compute(l, SEL, 0, source(l, 3, type), old,
+		       compute(l, ISETP, IS_EQUAL, old, b));
+}
+
+/*
+ * The hardware's atomics know neither halves nor less than a word. So these guess the
+ * word that holds the value, and swap in a new one, until the guess is right.
+ */
+void lower_narrow_atom(struct lowering *l)
+{
+	unsigned int at = variant(l);
+	bool is_cas = must_choose(l, at ? "add cas" : "add");
+	struct access a = begin_access(l, at, is_cas ? "b16" : HALF_TYPES);
+	struct block *retry = ir_new_block(l->kernel);
+	struct block *done = ir_new_block(l->kernel);
+	struct operand guess = new_variable(l, 1), shift = imm(0);
+	struct operand old, word, seen, is_right;
+
+	if (a.count > 1 || a.param)
+		refuse(l, "vectors and parameters are not supported");
+	if (!is_cas)
+		must_choose(l, "noftz");
+	expect_operands(l, at + 2 + is_cas);
+	if (a.bytes == 2) {
+		shift = compute(l, SHL, 0,
+				compute(l, AND, 0, low(a.address), imm(2)),
+				imm(3));
+		a.address = compute(l, AND, 0, a.address, imm(~2ULL));
+		a.bytes = 4;
+	}
+	assign(l, guess, imm(0));
+	fall_into(l, retry);
+	old = extended(l, compute(l, SHR, 0, guess, shift), a.type);
+	word = compute(l, BFI, 0, narrow_result(l, a.type, is_cas, old), guess,
+		       compute(l, OR, 0, shift, imm(a.type.bits << 8)));
+	seen = swap_word(l, &a, guess, word);
+	is_right = compute(l, ISETP, IS_EQUAL, seen, guess);
+	assign(l, guess, seen);
+	ir_branch(l->block, is_right, done, retry);
+	l->block = done;
+	if (a.acquires)
+		compute(l, MEMBAR, 0, { 0 });
+	if (at)
+		set_result(l, a.type, old);
+}
+
+static void lower_wide_atom(struct lowering *l)
 {
 	unsigned int at = variant(l);
 	enum tycho_atomic function =
@@ -294,6 +361,15 @@ void lower_atom(struct lowering *l)
 		compute(l, MEMBAR, 0, { 0 });
 	if (at)
 		set_result(l, a.type, i.d);
+}
+
+/* atom, whose variant is 1 since it has a result, and red. */
+void lower_atom(struct lowering *l)
+{
+	if (has_modifier(l, "b16"))
+		lower_narrow_atom(l);
+	else
+		lower_wide_atom(l);
 }
 
 /* There is no cache to fill. */

@@ -21,17 +21,24 @@ void refuse(struct lowering *l, const char *format, ...)
 	unit_fail(l->unit, "%s: %s", name, reason);
 }
 
+/* The index of the first such modifier that has not been taken, or -1. */
+static int find_word(const struct lowering *l, const char *choices)
+{
+	for (uint32_t i = 0; i < l->statement->modifiers.count; i++)
+		if (!(l->taken & 1U << i) &&
+		    ptx_choice(l->statement->modifiers.at[i], choices) >= 0)
+			return (int)i;
+	return -1;
+}
+
 static const char *take_word(struct lowering *l, const char *choices)
 {
-	for (uint32_t i = 0; i < l->statement->modifiers.count; i++) {
-		const char *word = l->statement->modifiers.at[i];
+	int index = find_word(l, choices);
 
-		if (!(l->taken & 1U << i) && ptx_choice(word, choices) >= 0) {
-			l->taken |= 1U << i;
-			return word;
-		}
-	}
-	return NULL;
+	if (index < 0)
+		return NULL;
+	l->taken |= 1U << index;
+	return l->statement->modifiers.at[index];
 }
 
 int choose(struct lowering *l, const char *choices)
@@ -53,6 +60,11 @@ int must_choose(struct lowering *l, const char *choices)
 bool take(struct lowering *l, const char *choices)
 {
 	return take_word(l, choices);
+}
+
+bool has_modifier(const struct lowering *l, const char *choices)
+{
+	return find_word(l, choices) >= 0;
 }
 
 struct ptx_type take_type(struct lowering *l, const char *choices)
@@ -85,14 +97,6 @@ unsigned int take_sat(struct lowering *l, struct ptx_type type)
 	return is_single(type) && take(l, "sat") ? TYCHO_MOD_SAT : 0;
 }
 
-static bool has_float_type(const struct ptx_statement *s)
-{
-	for (uint32_t i = 0; i < s->modifiers.count; i++)
-		if (ptx_choice(s->modifiers.at[i], FLOAT_TYPES) >= 0)
-			return true;
-	return false;
-}
-
 static void lower_instruction(struct lowering *l, const struct ptx_statement *s)
 {
 	const struct mnemonic *m = s->mnemonic;
@@ -102,7 +106,9 @@ static void lower_instruction(struct lowering *l, const struct ptx_statement *s)
 		expect_operands(l, m->least_operands);
 	if (s->operands.count > m->most_operands)
 		expect_operands(l, m->most_operands);
-	if (m->lower_float && has_float_type(s))
+	if (m->lower_half && has_modifier(l, HALF_TYPES))
+		m->lower_half(l);
+	else if (m->lower_float && has_modifier(l, FLOAT_TYPES))
 		m->lower_float(l);
 	else
 		m->lower(l);
