@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-/* A header, and then entries: each a header of its own, and a cubin or PTX. */
 #include "runtime/cuda/fat_binary.h"
 
 #include <limits.h>
@@ -8,40 +7,19 @@
 #include <string.h>
 #include <zstd.h>
 
-#define MAGIC "\x50\xed\x55\xba"
-#define KIND_PTX 1
-#define FLAG_LZ4 0x2000
-#define FLAG_ZSTD 0x8000
-
-struct header {
-	uint32_t magic;
-	uint16_t version, header_bytes;
-	uint64_t entries_bytes;
-};
-
-struct entry {
-	uint16_t kind, version;
-	uint32_t header_bytes;
-	/* With its padding. */
-	uint64_t payload_bytes;
-	uint32_t compressed_bytes, unread[2];
-	/* Times ten. */
-	uint32_t capability;
-	uint32_t name_offset, name_bytes;
-	uint64_t flags, reserved, uncompressed_bytes;
-};
+#include "runtime/cuda/fat_binary_format.h"
 
 bool is_fat_binary(const char *image)
 {
-	return !strncmp(image, MAGIC, strlen(MAGIC));
+	return !strncmp(image, FAT_MAGIC, strlen(FAT_MAGIC));
 }
 
 /* False if it is damaged. The payload is NULL if no entry has PTX. */
-static bool find_ptx(const char *image, size_t bytes, struct entry *found,
+static bool find_ptx(const char *image, size_t bytes, struct fat_entry *found,
 		     const char **payload)
 {
-	struct header header;
-	struct entry entry;
+	struct fat_header header;
+	struct fat_entry entry;
 
 	if (bytes < sizeof(header))
 		return false;
@@ -59,7 +37,7 @@ static bool find_ptx(const char *image, size_t bytes, struct entry *found,
 		    entry.header_bytes > left ||
 		    entry.payload_bytes > left - entry.header_bytes)
 			return false;
-		if (entry.kind == KIND_PTX &&
+		if (entry.kind == FAT_KIND_PTX &&
 		    (!*payload || entry.capability < found->capability)) {
 			*found = entry;
 			*payload = image + entry.header_bytes;
@@ -70,16 +48,16 @@ static bool find_ptx(const char *image, size_t bytes, struct entry *found,
 	return true;
 }
 
-static bool unpack(const struct entry *entry, const char *payload, char *text,
-		   size_t bytes)
+static bool unpack(const struct fat_entry *entry, const char *payload,
+		   char *text, size_t bytes)
 {
 	if (entry->compressed_bytes > entry->payload_bytes ||
 	    entry->compressed_bytes > INT_MAX)
 		return false;
-	if (entry->flags & FLAG_ZSTD)
+	if (entry->flags & FAT_FLAG_ZSTD)
 		return ZSTD_decompress(text, bytes, payload,
 				       entry->compressed_bytes) == bytes;
-	if (entry->flags & FLAG_LZ4)
+	if (entry->flags & FAT_FLAG_LZ4)
 		return LZ4_decompress_safe(payload, text,
 					   (int)entry->compressed_bytes,
 					   (int)bytes) == (int)bytes;
@@ -91,7 +69,7 @@ cudaError_t fat_binary_ptx(const char *image, size_t bytes, char **ptx,
 			   const char **reason)
 {
 	const char *payload = NULL;
-	struct entry entry = { 0 };
+	struct fat_entry entry = { 0 };
 	uint64_t ptx_bytes;
 
 	*ptx = NULL;
@@ -103,7 +81,7 @@ cudaError_t fat_binary_ptx(const char *image, size_t bytes, char **ptx,
 			"it has no PTX; build it again with nvcc -arch=compute_75, and without -rdc";
 		return cudaErrorNoKernelImageForDevice;
 	}
-	ptx_bytes = entry.flags & (FLAG_LZ4 | FLAG_ZSTD) ?
+	ptx_bytes = entry.flags & (FAT_FLAG_LZ4 | FAT_FLAG_ZSTD) ?
 			    entry.uncompressed_bytes :
 			    entry.payload_bytes;
 	if (ptx_bytes > FAT_BINARY_MAX_PTX_BYTES) {

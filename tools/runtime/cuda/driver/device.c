@@ -115,6 +115,21 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device)
 	return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer)
+{
+	return DRIVER(cudaDeviceCanAccessPeer(can, device, peer));
+}
+
+/* There is one GPU, and it is not its own peer. */
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned int flags)
+{
+	if (flags)
+		return CUDA_ERROR_INVALID_VALUE;
+	return DRIVER(LOCKED(!peer || peer == context ?
+				     cudaErrorDeviceUninitialized :
+				     cudaErrorPeerAccessUnsupported));
+}
+
 CUresult cuCtxGetDevice(CUdevice *device)
 {
 	return DRIVER(LOCKED(cudaSuccess) ?: cudaGetDevice(device));

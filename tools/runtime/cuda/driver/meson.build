@@ -1,2 +1,12 @@
 # SPDX-License-Identifier: MIT
-cuda_sources += files('device.c', 'module.c', 'work.c')
+cuda_sources += files(
+  'array.c',
+  'device.c',
+  'function.c',
+  'jit.c',
+  'link.c',
+  'mapping.c',
+  'module.c',
+  'texture.c',
+  'work.c',
+)

@@ -17,28 +17,6 @@ static cudaError_t fill(CUdeviceptr to, uint32_t value, size_t value_bytes,
 	return LOCKED(copy_run(c, stream));
 }
 
-static char *corner(CUmemorytype type, const void *host, CUdeviceptr device,
-		    size_t offset)
-{
-	char *start = type == CU_MEMORYTYPE_HOST ? (char *)host :
-						   gpu_pointer(device);
-
-	return start && type != CU_MEMORYTYPE_ARRAY ? start + offset : NULL;
-}
-
-CUresult cuMemcpy2D(const CUDA_MEMCPY2D *c)
-{
-	if (!c)
-		return CUDA_ERROR_INVALID_VALUE;
-	return DRIVER(cudaMemcpy2D(
-		corner(c->dstMemoryType, c->dstHost, c->dstDevice,
-		       c->dstY * c->dstPitch + c->dstXInBytes),
-		c->dstPitch,
-		corner(c->srcMemoryType, c->srcHost, c->srcDevice,
-		       c->srcY * c->srcPitch + c->srcXInBytes),
-		c->srcPitch, c->WidthInBytes, c->Height, cudaMemcpyDefault));
-}
-
 CUresult cuMemGetInfo(size_t *available, size_t *total)
 {
 	return DRIVER(cudaMemGetInfo(available, total));
@@ -79,6 +57,16 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr *device, void *host,
 				   unsigned int flags)
 {
 	return DRIVER(cudaHostGetDevicePointer((void **)device, host, flags));
+}
+
+CUresult cuMemHostRegister(void *pointer, size_t bytes, unsigned int flags)
+{
+	return DRIVER(cudaHostRegister(pointer, bytes, flags));
+}
+
+CUresult cuMemHostUnregister(void *pointer)
+{
+	return DRIVER(cudaHostUnregister(pointer));
 }
 
 CUresult cuMemFree(CUdeviceptr pointer)

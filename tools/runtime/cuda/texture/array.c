@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Arrays, and the copies that may have one at either end. */
+/* Making and freeing arrays, with or without mipmaps. */
 #include "runtime/cuda/texture/array.h"
 
 #include <search.h>
@@ -9,11 +9,12 @@
 #include "runtime/cuda/region.h"
 #include "tycho_image.h"
 
-#define ARRAY_FLAGS \
-	(cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayCubemap)
+#define ARRAY_FLAGS                                                        \
+	(cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayCubemap | \
+	 cudaArrayTextureGather)
 #define CUBE_FACES 6
 
-static void *arrays;
+static void *arrays, *mipmaps;
 
 unsigned int format_channels(const struct cudaChannelFormatDesc *f)
 {
@@ -33,10 +34,23 @@ cudaError_t array_check(cudaArray_const_t array)
 		       cudaErrorInvalidResourceHandle;
 }
 
+cudaError_t mipmap_check(cudaMipmappedArray_const_t mipmap)
+{
+	return tfind(mipmap, &mipmaps, compare_handles) ?
+		       cudaSuccess :
+		       cudaErrorInvalidResourceHandle;
+}
+
 void array_forget(cudaArray_t array)
 {
-	tdelete(array, &arrays, compare_handles);
-	free(array);
+	cudaMipmappedArray_t mipmap =
+		(void *)((char *)array -
+			 offsetof(struct cudaMipmappedArray, levels));
+
+	for (unsigned int n = 0; n < mipmap->count; n++)
+		tdelete(&mipmap->levels[n], &arrays, compare_handles);
+	tdelete(mipmap, &mipmaps, compare_handles);
+	free(mipmap);
 }
 
 static bool shape_is_possible(struct cudaExtent e, unsigned int flags)
@@ -45,44 +59,143 @@ static bool shape_is_possible(struct cudaExtent e, unsigned int flags)
 	    e.height > TYCHO_MAX_IMAGE_SIZE || e.depth > TYCHO_MAX_IMAGE_SIZE ||
 	    flags & ~ARRAY_FLAGS)
 		return false;
+	if (flags & cudaArrayTextureGather && (!e.height || e.depth))
+		return false;
 	if (flags & cudaArrayCubemap)
 		return e.width == e.height && e.depth &&
 		       !(e.depth % CUBE_FACES);
 	return flags & cudaArrayLayered ? e.depth : e.height || !e.depth;
 }
 
-static cudaError_t create(cudaArray_t *result,
-			  const struct cudaChannelFormatDesc *format,
-			  struct cudaExtent e, unsigned int flags)
+static bool has_layers(cudaArray_const_t array)
 {
+	return array->flags & (cudaArrayLayered | cudaArrayCubemap);
+}
+
+/* Down to one texel. */
+static unsigned int most_levels(cudaArray_const_t array)
+{
+	const struct cudaExtent e = array->extent;
+	unsigned int longest =
+		MAX(MAX(e.width, e.height), has_layers(array) ? 0 : e.depth);
+
+	return CHAR_BIT * sizeof(longest) - __builtin_clz(longest);
+}
+
+/* A missing dimension stays 0. */
+static size_t halved(size_t size)
+{
+	return size > 1 ? size / 2 : size;
+}
+
+/* Returns the bytes of all the levels. */
+static size_t shape_levels(cudaMipmappedArray_t mipmap, struct cudaArray level)
+{
+	size_t bytes = 0;
+
+	for (unsigned int n = 0; n < mipmap->count; n++) {
+		mipmap->levels[n] = level;
+		bytes += array_bytes(&level);
+		level.extent.width = halved(level.extent.width);
+		level.extent.height = halved(level.extent.height);
+		if (!has_layers(&level))
+			level.extent.depth = halved(level.extent.depth);
+	}
+	return bytes;
+}
+
+/* Gives each level its memory, and makes the handles valid. */
+static bool publish(cudaMipmappedArray_t mipmap, char *memory)
+{
+	for (unsigned int n = 0; n < mipmap->count; n++) {
+		mipmap->levels[n].memory = memory;
+		memory += array_bytes(&mipmap->levels[n]);
+		if (!tsearch(&mipmap->levels[n], &arrays, compare_handles))
+			return false;
+	}
+	return !mipmap->levels->is_level ||
+	       tsearch(mipmap, &mipmaps, compare_handles);
+}
+
+static cudaError_t create(cudaMipmappedArray_t *result, struct cudaArray first,
+			  const struct cudaChannelFormatDesc *format,
+			  unsigned int levels)
+{
+	cudaMipmappedArray_t mipmap;
 	struct region *region;
-	cudaArray_t array;
-	size_t bytes;
 
 	if (!format_channels(format))
 		return cudaErrorInvalidChannelDescriptor;
-	if (!result || !shape_is_possible(e, flags))
+	if (!result || !shape_is_possible(first.extent, first.flags))
 		return cudaErrorInvalidValue;
-	bytes = texel_bytes(format) * e.width * (e.height ?: 1) *
-		(e.depth ?: 1);
-	if (region_allocate(bytes, REGION_ARRAY, &region))
+	first.format = *format;
+	levels = MIN(MAX(levels, 1), most_levels(&first));
+	mipmap = malloc(sizeof(*mipmap) + levels * sizeof(first));
+	if (!mipmap)
 		return cudaErrorMemoryAllocation;
-	array = malloc(sizeof(*array));
-	region->array = array;
-	if (!array || !tsearch(array, &arrays, compare_handles)) {
+	mipmap->count = levels;
+	if (region_allocate(shape_levels(mipmap, first), REGION_ARRAY,
+			    &region)) {
+		free(mipmap);
+		return cudaErrorMemoryAllocation;
+	}
+	region->array = mipmap->levels;
+	if (!publish(mipmap, region_start(region))) {
 		region_remove(region);
 		return cudaErrorMemoryAllocation;
 	}
-	*array = (struct cudaArray){ region_start(region), *format, e, flags };
-	*result = array;
+	*result = mipmap;
 	return cudaSuccess;
+}
+
+cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmap,
+				     const struct cudaChannelFormatDesc *format,
+				     struct cudaExtent extent,
+				     unsigned int levels, unsigned int flags)
+{
+	const struct cudaArray first = { .extent = extent, flags, true };
+
+	return LOCKED(create(mipmap, first, format, levels));
+}
+
+static cudaError_t find_level(cudaArray_t *array,
+			      cudaMipmappedArray_const_t mipmap,
+			      unsigned int level)
+{
+	if (!array || level >= mipmap->count)
+		return cudaErrorInvalidValue;
+	*array = (cudaArray_t)&mipmap->levels[level];
+	return cudaSuccess;
+}
+
+cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t *array,
+				       cudaMipmappedArray_const_t mipmap,
+				       unsigned int level)
+{
+	return LOCKED(mipmap_check(mipmap) ?: find_level(array, mipmap, level));
+}
+
+cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap)
+{
+	if (!mipmap)
+		return LOCKED(cudaSuccess);
+	return LOCKED(
+		mipmap_check(mipmap) ?:
+			region_free(mipmap->levels->memory, REGION_ARRAY));
 }
 
 cudaError_t cudaMalloc3DArray(cudaArray_t *array,
 			      const struct cudaChannelFormatDesc *format,
 			      struct cudaExtent extent, unsigned int flags)
 {
-	return LOCKED(create(array, format, extent, flags));
+	const struct cudaArray only = { .extent = extent, flags };
+	cudaMipmappedArray_t made = NULL;
+	cudaError_t error =
+		LOCKED(create(array ? &made : NULL, only, format, 1));
+
+	if (made)
+		*array = made->levels;
+	return error;
 }
 
 cudaError_t cudaMallocArray(cudaArray_t *array,
@@ -93,12 +206,17 @@ cudaError_t cudaMallocArray(cudaArray_t *array,
 				 make_cudaExtent(width, height, 0), flags);
 }
 
+static cudaError_t free_array(cudaArray_t array)
+{
+	return array->is_level ? cudaErrorInvalidValue :
+				 region_free(array->memory, REGION_ARRAY);
+}
+
 cudaError_t cudaFreeArray(cudaArray_t array)
 {
 	if (!array)
 		return LOCKED(cudaSuccess);
-	return LOCKED(array_check(array) ?:
-			      region_free(array->memory, REGION_ARRAY));
+	return LOCKED(array_check(array) ?: free_array(array));
 }
 
 cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *format,
@@ -120,165 +238,4 @@ cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *format,
 			       cudaArray_const_t array)
 {
 	return cudaArrayGetInfo(format, NULL, NULL, (cudaArray_t)array);
-}
-
-static bool fits(size_t start, size_t count, size_t room)
-{
-	return start <= room && count <= room - start;
-}
-
-/* Positions and the extent's width count bytes here. */
-static cudaError_t find_end(cudaArray_const_t array, struct cudaPitchedPtr p,
-			    struct cudaPos at, struct cudaExtent extent,
-			    struct copy_end *end)
-{
-	if (!array == !p.ptr)
-		return cudaErrorInvalidValue;
-	if (array) {
-		if (array_check(array))
-			return cudaErrorInvalidResourceHandle;
-		p.ptr = array->memory;
-		p.pitch = array->extent.width * texel_bytes(&array->format);
-		p.ysize = array->extent.height ?: 1;
-		if (!fits(at.x, extent.width, p.pitch) ||
-		    !fits(at.y, extent.height, p.ysize) ||
-		    !fits(at.z, extent.depth, array->extent.depth ?: 1))
-			return cudaErrorInvalidValue;
-	} else if ((at.x && !fits(at.x, extent.width, p.pitch)) ||
-		   ((at.z || extent.depth > 1) &&
-		    !fits(at.y, extent.height, p.ysize))) {
-		return cudaErrorInvalidValue;
-	}
-	*end = (struct copy_end){
-		(char *)p.ptr + (at.z * p.ysize + at.y) * p.pitch + at.x,
-		p.pitch,
-		p.pitch * p.ysize,
-	};
-	return cudaSuccess;
-}
-
-static cudaError_t describe_bytes(struct cudaMemcpy3DParms p, struct copy *c)
-{
-	*c = (struct copy){ .extent = p.extent, .kind = p.kind };
-	return find_end(p.dstArray, p.dstPtr, p.dstPos, p.extent, &c->to) ?:
-		       find_end(p.srcArray, p.srcPtr, p.srcPos, p.extent,
-				&c->from);
-}
-
-cudaError_t array_copy_bytes(struct cudaMemcpy3DParms p, cudaStream_t stream)
-{
-	struct copy c;
-
-	return describe_bytes(p, &c) ?: copy_run(c, stream);
-}
-
-cudaError_t array_describe_copy(struct cudaMemcpy3DParms p, struct copy *copy)
-{
-	size_t from, to;
-
-	if ((p.srcArray && array_check(p.srcArray)) ||
-	    (p.dstArray && array_check(p.dstArray)))
-		return cudaErrorInvalidResourceHandle;
-	from = p.srcArray ? texel_bytes(&p.srcArray->format) : 1;
-	to = p.dstArray ? texel_bytes(&p.dstArray->format) : 1;
-	if ((p.srcArray && p.dstArray && from != to) ||
-	    __builtin_mul_overflow(p.extent.width, MAX(from, to),
-				   &p.extent.width) ||
-	    __builtin_mul_overflow(p.srcPos.x, from, &p.srcPos.x) ||
-	    __builtin_mul_overflow(p.dstPos.x, to, &p.dstPos.x))
-		return cudaErrorInvalidValue;
-	return describe_bytes(p, copy);
-}
-
-cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy,
-			      cudaStream_t stream)
-{
-	struct copy c;
-
-	if (!copy)
-		return cuda_result(cudaErrorInvalidValue);
-	return LOCKED(array_describe_copy(*copy, &c) ?: copy_run(c, stream));
-}
-
-cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy)
-{
-	return cudaMemcpy3DAsync(copy, SYNCHRONOUS);
-}
-
-cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y,
-				     const void *from, size_t pitch,
-				     size_t width, size_t height,
-				     enum cudaMemcpyKind kind,
-				     cudaStream_t stream)
-{
-	const struct cudaMemcpy3DParms p = { .srcPtr = { (void *)from, pitch },
-					     .dstArray = to,
-					     .dstPos = { x, y },
-					     .extent = { width, height, 1 },
-					     .kind = kind };
-
-	return LOCKED(array_copy_bytes(p, stream));
-}
-
-cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y,
-				const void *from, size_t pitch, size_t width,
-				size_t height, enum cudaMemcpyKind kind)
-{
-	return cudaMemcpy2DToArrayAsync(to, x, y, from, pitch, width, height,
-					kind, SYNCHRONOUS);
-}
-
-cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch,
-				  cudaArray_const_t from, size_t x, size_t y,
-				  size_t width, size_t height,
-				  enum cudaMemcpyKind kind)
-{
-	const struct cudaMemcpy3DParms p = { .srcArray = (cudaArray_t)from,
-					     .srcPos = { x, y },
-					     .dstPtr = { to, pitch },
-					     .extent = { width, height, 1 },
-					     .kind = kind };
-
-	return LOCKED(array_copy_bytes(p, SYNCHRONOUS));
-}
-
-/* These copies run on from one row into the next. */
-static cudaError_t find_texel(cudaArray_const_t array, size_t x, size_t y,
-			      char **texel)
-{
-	struct copy_end end = { 0 };
-	cudaError_t error = LOCKED(find_end(array, (struct cudaPitchedPtr){ 0 },
-					    make_cudaPos(x, y, 0),
-					    make_cudaExtent(0, 1, 1), &end));
-
-	*texel = end.start;
-	return error;
-}
-
-cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y,
-				   const void *from, size_t bytes,
-				   enum cudaMemcpyKind kind,
-				   cudaStream_t stream)
-{
-	char *texel;
-	cudaError_t error = find_texel(to, x, y, &texel);
-
-	return error ?: cudaMemcpyAsync(texel, from, bytes, kind, stream);
-}
-
-cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y,
-			      const void *from, size_t bytes,
-			      enum cudaMemcpyKind kind)
-{
-	return cudaMemcpyToArrayAsync(to, x, y, from, bytes, kind, SYNCHRONOUS);
-}
-
-cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t x,
-				size_t y, size_t bytes,
-				enum cudaMemcpyKind kind)
-{
-	char *texel;
-	cudaError_t error = find_texel(from, x, y, &texel);
-
-	return error ?: cudaMemcpy(to, texel, bytes, kind);
 }

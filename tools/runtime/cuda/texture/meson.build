@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: MIT
-cuda_sources += files('array.c', 'texture.c')
+cuda_sources += files('array.c', 'array_copy.c', 'image.c', 'module_reference.c', 'texture.c')

@@ -4,15 +4,10 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
-#include "runtime/cuda/texture/array.h"
 #include "runtime/cuda/registry.h"
-#include "runtime/cuda/stream.h"
-#include "tycho_image.h"
-
-_Static_assert((int)cudaAddressModeBorder == (int)TYCHO_ADDRESS_BORDER,
-	       "the address modes have the same numbers");
+#include "runtime/cuda/texture/image.h"
+#include "runtime/cuda/texture/module_reference.h"
 
 struct texture_binding {
 	LIST_ENTRY(texture_binding) link;
@@ -24,142 +19,15 @@ struct texture_binding {
 	struct cudaChannelFormatDesc format;
 };
 
-static cudaError_t set_format(struct tycho_image *image,
-			      const struct cudaChannelFormatDesc *format,
-			      const struct cudaTextureDesc *sampling)
-{
-	bool is_signed = format->f == cudaChannelFormatKindSigned;
-	enum tycho_channel_kind kind;
-
-	if (format->f != cudaChannelFormatKindFloat && format->x == 32 &&
-	    sampling->readMode != cudaReadModeElementType)
-		return cudaErrorInvalidNormSetting;
-	if (format->f == cudaChannelFormatKindFloat)
-		kind = TYCHO_CHANNEL_FLOAT;
-	else if (sampling->readMode == cudaReadModeElementType)
-		kind = is_signed ? TYCHO_CHANNEL_SIGNED :
-				   TYCHO_CHANNEL_UNSIGNED;
-	else
-		kind = is_signed ? TYCHO_CHANNEL_SNORM : TYCHO_CHANNEL_UNORM;
-	if (kind <= TYCHO_CHANNEL_SIGNED && image->flags & TYCHO_IMAGE_LINEAR)
-		return cudaErrorInvalidFilterSetting;
-	image->format = TYCHO_IMAGE_FORMAT(kind, format->x / 8,
-					   format_channels(format));
-	return cudaSuccess;
-}
-
-static cudaError_t set_sampling(struct tycho_image *image,
-				const struct cudaTextureDesc *sampling)
-{
-	if (sampling->sRGB)
-		return cuda_explain(cudaErrorNotSupported,
-				    "sRGB textures are not supported");
-	if (sampling->normalizedCoords)
-		image->flags |= TYCHO_IMAGE_NORMALIZED;
-	if (sampling->filterMode == cudaFilterModeLinear)
-		image->flags |= TYCHO_IMAGE_LINEAR;
-	for (int axis = 0; axis < 3; axis++) {
-		if ((unsigned int)sampling->addressMode[axis] >
-		    cudaAddressModeBorder)
-			return cudaErrorInvalidValue;
-		image->address_modes[axis] = sampling->addressMode[axis];
-	}
-	memcpy(image->border, sampling->borderColor, sizeof(image->border));
-	return cudaSuccess;
-}
-
-static cudaError_t describe_array(struct tycho_image *image,
-				  cudaArray_const_t array,
-				  const struct cudaChannelFormatDesc *format,
-				  const struct cudaTextureDesc *sampling)
-{
-	if (array_check(array))
-		return cudaErrorInvalidResourceHandle;
-	if (format && texel_bytes(format) != texel_bytes(&array->format))
-		return cudaErrorInvalidChannelDescriptor;
-	image->address = (uintptr_t)array->memory;
-	image->width = array->extent.width;
-	image->height = array->extent.height;
-	image->depth = array->extent.depth;
-	if (array->flags & (cudaArrayLayered | cudaArrayCubemap))
-		image->flags |= TYCHO_IMAGE_LAYERED;
-	if (array->flags & cudaArrayCubemap) {
-		image->flags |= TYCHO_IMAGE_NORMALIZED;
-		memset(image->address_modes, TYCHO_ADDRESS_CLAMP, 2);
-	}
-	return set_format(image, format ?: &array->format, sampling);
-}
-
-/* Linear memory has the same fields as this, up to the size. */
-static cudaError_t describe_memory(struct tycho_image *image,
-				   const struct cudaResourceDesc *resource,
-				   const struct cudaTextureDesc *sampling)
-{
-	const typeof(resource->res.pitch2D) *r = &resource->res.pitch2D;
-	const struct region *region = region_at(r->devPtr);
-	size_t unit = texel_bytes(&r->desc), room;
-
-	if (!unit)
-		return cudaErrorInvalidChannelDescriptor;
-	image->address = (uintptr_t)r->devPtr;
-	if (!region || region->kind == REGION_REGISTERED ||
-	    image->address % unit)
-		return cudaErrorInvalidValue;
-	room = region->memory.address + region->bytes - image->address;
-	if (resource->resType == cudaResourceTypeLinear) {
-		room = MIN(room, resource->res.linear.sizeInBytes);
-		image->width = MIN(room / unit, TYCHO_MAX_IMAGE_WIDTH);
-		image->flags = 0;
-	} else if (r->width <= TYCHO_MAX_IMAGE_SIZE &&
-		   r->height - 1 < TYCHO_MAX_IMAGE_SIZE &&
-		   r->pitchInBytes <= INT_MAX && !(r->pitchInBytes % unit) &&
-		   r->pitchInBytes >= r->width * unit &&
-		   (r->height - 1) * r->pitchInBytes + r->width * unit <=
-			   room) {
-		image->width = r->width;
-		image->height = r->height;
-		image->pitch_bytes = r->pitchInBytes;
-	}
-	return image->width ? set_format(image, &r->desc, sampling) :
-			      cudaErrorInvalidValue;
-}
-
-/* A format, if there is one, says how to read an array's texels. */
-static cudaError_t describe(struct tycho_image *image,
-			    const struct cudaResourceDesc *resource,
-			    const struct cudaChannelFormatDesc *format,
-			    const struct cudaTextureDesc *sampling)
-{
-	cudaError_t error;
-
-	if (!resource || !sampling)
-		return cudaErrorInvalidValue;
-	*image = (struct tycho_image){ .levels = 1 };
-	error = set_sampling(image, sampling);
-	if (error)
-		return error;
-	switch (resource->resType) {
-	case cudaResourceTypeArray:
-		return describe_array(image, resource->res.array.array, format,
-				      sampling);
-	case cudaResourceTypeLinear:
-	case cudaResourceTypePitch2D:
-		return describe_memory(image, resource, sampling);
-	default:
-		return cuda_explain(cudaErrorNotSupported,
-				    "mipmapped arrays are not supported");
-	}
-}
-
 static cudaError_t create(unsigned long long *object,
 			  const struct cudaResourceDesc *resource,
 			  const struct cudaTextureDesc *sampling)
 {
 	struct tycho_image image;
 	struct region *region;
-	cudaError_t error = object ?
-				    describe(&image, resource, NULL, sampling) :
-				    cudaErrorInvalidValue;
+	cudaError_t error =
+		object ? image_describe(&image, resource, NULL, sampling) :
+			 cudaErrorInvalidValue;
 
 	error = error ?: region_allocate(sizeof(image), REGION_IMAGE, &region);
 	if (error)
@@ -220,31 +88,18 @@ static cudaError_t find_reference(const void *reference,
 	return error;
 }
 
-/*
- * Kernels that were launched before must see the old image, so a change waits
- * for them. Programs that rebind the same memory do not.
- */
-static cudaError_t write_image(const struct variable *variable,
-			       const struct cudaResourceDesc *resource,
-			       const struct cudaChannelFormatDesc *format,
-			       const struct cudaTextureDesc *sampling)
-{
-	struct tycho_image image;
-	cudaError_t error = describe(&image, resource, format, sampling);
-
-	if (error || !memcmp(variable->memory.cpu, &image, sizeof(image)))
-		return error;
-	error = streams_wait_all();
-	memcpy(variable->memory.cpu, &image, sizeof(image));
-	return error;
-}
-
 static cudaError_t apply(struct texture_binding binding)
 {
 	const struct textureReference *t = &binding.applied;
-	struct cudaTextureDesc sampling = { .filterMode = t->filterMode,
-					    .sRGB = t->sRGB,
-					    .normalizedCoords = t->normalized };
+	struct cudaTextureDesc sampling = {
+		.filterMode = t->filterMode,
+		.sRGB = t->sRGB,
+		.normalizedCoords = t->normalized,
+		.mipmapFilterMode = t->mipmapFilterMode,
+		.mipmapLevelBias = t->mipmapLevelBias,
+		.minMipmapLevelClamp = t->minMipmapLevelClamp,
+		.maxMipmapLevelClamp = t->maxMipmapLevelClamp,
+	};
 	struct variable variable;
 	cudaError_t error = find_reference(binding.reference, &variable,
 					   cudaErrorInvalidTexture);
@@ -253,9 +108,9 @@ static cudaError_t apply(struct texture_binding binding)
 		return error;
 	memcpy(sampling.addressMode, t->addressMode, sizeof(t->addressMode));
 	sampling.readMode = variable.read_mode;
-	return write_image(&variable, &binding.resource,
-			   binding.format.x ? &binding.format : NULL,
-			   &sampling);
+	return image_rewrite(variable.memory.cpu, &binding.resource,
+			     binding.format.x ? &binding.format : NULL,
+			     &sampling);
 }
 
 static void unbind(const struct textureReference *reference)
@@ -301,15 +156,12 @@ static cudaError_t bind(const struct textureReference *reference,
 static bool has_new_modes(const struct texture_binding *binding)
 {
 	const struct textureReference *now = binding->reference;
-	const struct textureReference *old = &binding->applied;
 	struct variable variable;
 
 	/* The reference may have gone with its shared library. */
 	return !registry_variable(now, &variable) &&
-	       (now->normalized != old->normalized ||
-		now->filterMode != old->filterMode || now->sRGB != old->sRGB ||
-		memcmp(now->addressMode, old->addressMode,
-		       sizeof(old->addressMode)));
+	       /* NOLINTNEXTLINE(*memory-comparison): it has no padding. */
+	       memcmp(now, &binding->applied, sizeof(*now));
 }
 
 cudaError_t textures_update(void)
@@ -333,11 +185,12 @@ cudaError_t textures_update(void)
 		/* The list may have changed while apply() waited. */
 		binding = LIST_FIRST(&context->texture_bindings);
 	}
-	return cudaSuccess;
+	return module_references_update();
 }
 
 void textures_clear(void)
 {
+	module_references_forget(NULL);
 	while (!LIST_EMPTY(&context->texture_bindings))
 		unbind(LIST_FIRST(&context->texture_bindings)->reference);
 }
@@ -394,6 +247,19 @@ cudaError_t cudaBindTextureToArray(const struct textureReference *reference,
 	return LOCKED(bind(reference, &resource, format));
 }
 
+cudaError_t
+cudaBindTextureToMipmappedArray(const struct textureReference *reference,
+				cudaMipmappedArray_const_t mipmap,
+				const struct cudaChannelFormatDesc *format)
+{
+	const struct cudaResourceDesc resource = {
+		cudaResourceTypeMipmappedArray,
+		.res.mipmap = { (cudaMipmappedArray_t)mipmap },
+	};
+
+	return LOCKED(bind(reference, &resource, format));
+}
+
 cudaError_t cudaBindSurfaceToArray(const struct surfaceReference *reference,
 				   cudaArray_const_t array,
 				   const struct cudaChannelFormatDesc *format)
@@ -403,8 +269,8 @@ cudaError_t cudaBindSurfaceToArray(const struct surfaceReference *reference,
 
 	return LOCKED(
 		find_reference(reference, &variable, cudaErrorInvalidSurface) ?:
-			write_image(&variable, &resource, format,
-				    &(struct cudaTextureDesc){ 0 }));
+			image_rewrite(variable.memory.cpu, &resource, format,
+				      &(struct cudaTextureDesc){ 0 }));
 }
 
 /* Reading it afterwards is undefined, so the image stays for earlier kernels. */
