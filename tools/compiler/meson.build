@@ -71,3 +71,11 @@ compiler_dep = declare_dependency(
   ),
   dependencies: lib_dep,
 )
+
+executable(
+  'tycho-builder',
+  'builder/main.c',
+  dependencies: compiler_dep,
+  install: true,
+  install_dir: 'libexec',
+)

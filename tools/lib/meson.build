@@ -2,7 +2,7 @@
 lib_dep = declare_dependency(
   link_with: static_library(
     'lib',
-    'bpf_build.c',
+    'builder.c',
     'chip/chip.c',
     'clock.c',
     'datadir.c',

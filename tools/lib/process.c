@@ -40,11 +40,14 @@ pid_t process_start(const char *const *argv, const int *streams, bool detached)
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
+	struct sigaction on_child;
 	int error = 0;
 	pid_t pid = 0;
 
 	/* If our parent left it ignored, there would be no status to wait for. */
-	signal(SIGCHLD, SIG_DFL);
+	if (!sigaction(SIGCHLD, NULL, &on_child) &&
+	    on_child.sa_handler == SIG_IGN)
+		signal(SIGCHLD, SIG_DFL);
 	posix_spawn_file_actions_init(&actions);
 	posix_spawnattr_init(&attributes);
 	if (detached)

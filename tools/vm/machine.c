@@ -19,7 +19,7 @@
 #include <unistd.h>
 #include <err.h>
 
-#include "lib/bpf_build.h"
+#include "lib/builder.h"
 #include "lib/datadir.h"
 #include "vm/qemu.h"
 
@@ -179,7 +179,7 @@ static bool start_builder(struct machine *machine, struct qemu_files *files)
 		dup2(ends[0], STDIN_FILENO);
 		closefrom(STDERR_FILENO + 1);
 		prctl(PR_SET_NAME, "tycho-builder");
-		bpf_build_serve(STDIN_FILENO);
+		builder_serve(datadir_path(BUILDER_PROGRAM), STDIN_FILENO);
 		_exit(EXIT_SUCCESS);
 	}
 	close(ends[0]);
@@ -302,6 +302,9 @@ static void kill_child(pid_t *pid)
 void machine_stop(struct machine *machine)
 {
 	kill_child(&machine->qemu);
+	/* It leads a group, with any compiler that it has started. */
+	if (machine->builder > 0)
+		kill(-machine->builder, SIGKILL);
 	kill_child(&machine->builder);
 	snapshot_close(&machine->snapshot);
 	for (int ms = 0; machine->emulator > 0 && ms < EMULATOR_EXIT_MS; ms++) {

@@ -12,7 +12,7 @@
 #include <inttypes.h>
 
 #include "emulator/core/monitor.h"
-#include "lib/bpf_build.h"
+#include "lib/builder.h"
 #include "lib/clock.h"
 #include "lib/lockstep_protocol.h"
 #include "vm/channel.h"
@@ -185,7 +185,7 @@ static void add_devices(struct words *arguments, const struct qemu_files *files)
 	words_add(arguments, "-chardev",
 		  text_of("socket,id=builder,fd=%d", inherit(files->builder)));
 	words_add(arguments, "-device",
-		  "virtserialport,chardev=builder,name=" BPF_BUILD_PORT_NAME);
+		  "virtserialport,chardev=builder,name=" BUILDER_PORT_NAME);
 	add_export(arguments, EXPORT_ROOT, "/", "on");
 	add_export(arguments, EXPORT_DIRECTORY, ".", "off");
 }

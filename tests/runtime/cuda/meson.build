@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-foreach name : ['api', 'builds', 'cc', 'copies', 'examples', 'nvcc', 'settings']
+foreach name : ['api', 'builds', 'cc', 'copies', 'driver', 'examples', 'nvcc', 'settings']
   test('cuda-' + name, files(name + '.sh'), protocol: 'tap', timeout: 400)
 endforeach
 test('cuda-disturbed', files('disturbed.sh'), protocol: 'tap', suite: 'deep', timeout: 900)

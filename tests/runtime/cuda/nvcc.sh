@@ -44,12 +44,18 @@ runs_programs() {
 	tycho vm -- ./release >release.log 2>&1
 }
 
+reads_mipmaps() {
+	nvcc -cudart shared -Wno-deprecated-declarations "$here/mipmaps.cu" -o mipmaps
+	tycho vm -- ./mipmaps
+}
+
 check 'a fat binary loads, or is refused with its reason' loads_fat_binaries
 if nvcc --version 2>/dev/null | grep -q 'release 13'; then
 	check "nvcc's load, however compressed" loads_each_compression
 	check 'a static runtime, or no PTX, gets a line on how to rebuild' says_how_to_rebuild
 	check "nvcc's program runs" runs_programs
 	check_cases release_13.cu release.log
+	check "nvcc's mipmaps and gathers work" reads_mipmaps
 else
 	skip "what NVIDIA's compiler builds" 'nvcc 13 is not on the PATH'
 fi

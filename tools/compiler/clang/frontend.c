@@ -48,6 +48,16 @@ const char *frontend_clang(void)
 	return setting("TYCHO_CLANG", DEFAULT_CLANG);
 }
 
+void frontend_tolerate_as_nvcc(struct words *flags)
+{
+	words_add(flags, "-Wno-register", "-Wno-c++11-narrowing",
+		  "-Wno-reserved-user-defined-literal",
+		  "-Wno-missing-template-arg-list-after-template-kw",
+		  "-Wno-dynamic-exception-spec", "-Wno-unknown-warning-option",
+		  "-Wno-ignored-optimization-argument", "-fno-strict-aliasing",
+		  "-fno-strict-return");
+}
+
 /* Copies text, with for example ".target sm_75" changed to the chip's sm_35. */
 static void put_capability(FILE *out, const char *text, const char *words,
 			   unsigned int capability)
@@ -139,7 +149,8 @@ static bool make_ptx(const struct frontend_job *job, const struct text *ir,
 			  "--target=nvptx64--nvidiacl",
 		  text_of("-march=%s", DIALECT), "-Xclang", "-target-feature",
 		  "-Xclang", "+ptx78", "--cuda-path=/nonexistent", "-O2", "-S",
-		  "-o", "-", "-w", "-fdiscard-value-names");
+		  "-o", "-", "-w", "-fdiscard-value-names",
+		  "-fno-crash-diagnostics");
 	/*
 	 * Between two tests of one condition, LLVM would give each outcome its
 	 * own copy of the code, which a warp's lanes would then not run together.

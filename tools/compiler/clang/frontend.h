@@ -4,6 +4,7 @@
 #define FRONTEND_H
 
 #include "lib/file.h"
+#include "lib/words.h"
 
 enum language {
 	LANGUAGE_UNKNOWN,
@@ -27,6 +28,8 @@ struct frontend_job {
 enum language language_of(const char *path);
 
 const char *frontend_clang(void);
+/* Adds the flags with which clang lets old programs get away with what nvcc does. */
+void frontend_tolerate_as_nvcc(struct words *flags);
 
 /*
  * The caller frees the data, which ends in a NUL that the bytes leave out. These

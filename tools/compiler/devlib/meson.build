@@ -12,6 +12,7 @@ headers = [
   'driver_types.h',
   'host_defines.h',
   'math_constants.h',
+  'nvrtc.h',
   'texture_types.h',
   'tycho_atomics.h',
   'tycho_cuda.h',
@@ -20,6 +21,7 @@ headers = [
   'tycho_intrinsics.h',
   'tycho_math.h',
   'tycho_opencl.h',
+  'tycho_rtc.h',
   'tycho_runtime_templates.h',
   'tycho_shader.h',
   'tycho_simd.h',
@@ -84,7 +86,6 @@ foreach what, names : {
   'cuSPARSE': ['cusparse', 'cusparse_v2'],
   'graphics interop': ['cudaGL', 'cuda_gl_interop'],
   'NPP': ['npp'],
-  'NVRTC': ['nvrtc'],
   'tensor cores': ['mma'],
 }
   foreach name : names

@@ -5,7 +5,13 @@
 
 #pragma clang system_header
 
+/* Under NVRTC a program has no C library, and may define the library's names itself. */
+#ifdef __CUDACC_RTC__
+typedef __SIZE_TYPE__ size_t;
+typedef __PTRDIFF_TYPE__ ptrdiff_t;
+#else
 #include <stddef.h>
+#endif
 
 #ifndef __CUDACC__
 #define __CUDACC__ 1
@@ -22,6 +28,25 @@
 #define __CUDACC_VER_MINOR__ 8
 #define __CUDACC_VER_BUILD__ 0
 
+/*
+ * Around what Thrust does only where it can launch kernels. Elsewhere that is dead code,
+ * which must still instantiate the kernels; as a host lambda it may call host functions.
+ */
+#if defined(__CUDA_ARCH__) && (__CUDA_ARCH__ < 350 || !defined(__CUDACC_RDC__))
+#define TYCHO_HOST_BRANCH    \
+	(void)[&]() __host__ \
+	{
+#define TYCHO_HOST_BRANCH_END \
+	}                     \
+	;
+#else
+#define TYCHO_HOST_BRANCH
+#define TYCHO_HOST_BRANCH_END
+#endif
+
+/* CUB's own for clang takes references to constants that it never defines. */
+#define _CubLog(format, ...) printf(format, __VA_ARGS__);
+
 #include "device_launch_parameters.h"
 #include "vector_functions.h"
 
@@ -35,7 +60,9 @@
 /* Clang declares operator new for the device, and needs these for that. */
 extern "C" __device__ void *malloc(size_t bytes) __attribute__((__malloc__));
 extern "C" __device__ void free(void *pointer);
+#ifndef __CUDACC_RTC__
 #include <stdlib.h>
+#endif
 
 /* What clang makes of <<<...>>> in host code. */
 extern "C" int __cudaPushCallConfiguration(dim3 grid, dim3 block,

@@ -14,7 +14,7 @@ library_dependencies() (
 	mkdir "$work/debian"
 	cd "$work"
 	touch debian/control
-	find "$1/usr/bin" "$1/usr/lib" -type f \( -perm -u+x -o -name '*.so*' \) -print0 |
+	find "$1/usr/bin" "$1/usr/lib" "$1/usr/libexec" -type f \( -perm -u+x -o -name '*.so*' \) -print0 |
 		xargs -0 dpkg-shlibdeps -O --ignore-missing-info --warnings=0 \
 			-l"$1/usr/lib" -xtycho | sed 's/^shlibs:Depends=//'
 )

@@ -26,6 +26,8 @@ enum goal {
 
 struct build {
 	enum goal goal;
+	/* With GOAL_PTX, "fatbin" or "cubin": either is a fat binary that holds the PTX. */
+	const char *image_suffix;
 	/* --object: a code object for libgpu, with no host code. */
 	bool makes_code_object;
 	const char *ptx_path, *depfile, *dump_after;
@@ -95,6 +97,8 @@ bool compile_host_half(const struct build *b, const struct device_code *code,
 
 /* nvcc_syntax.c: rewrites in place what only nvcc takes; false if there is none. */
 bool mend_syntax(char *source);
+/* Likewise for Thrust, whose text it replaces by a longer one. */
+bool mend_thrust(struct text *source);
 
 /* output.c */
 /* The flags that ask for a source's dependencies, given its final output. */

@@ -10,6 +10,7 @@
 #include "lib/datadir.h"
 #include "lib/options.h"
 #include "lib/process.h"
+#include "runtime/cuda/fat_binary_format.h"
 #include "tycho/cc/build.h"
 #include "tycho/commands.h"
 
@@ -20,6 +21,7 @@ static const char help[] =
 	"With --object, makes a code object for libgpu; see --object --help.\n\n"
 	"It takes nvcc's common options:\n"
 	"  -c, -dc, -ptx, -cuda, -lib, -shared, -dlink, -E, -M    what to make\n"
+	"  -fatbin, -cubin         device code for cuModuleLoad(); both hold PTX\n"
 	"  -I -D -U -include -std -O -L -l -MD -MF                as for any compiler\n"
 	"  -g, -G, -lineinfo       let faults name their source lines\n"
 	"  -arch, -gencode         what __CUDA_ARCH__ says; default: sm_35\n"
@@ -140,12 +142,28 @@ static const char *output_for(const struct build *b, size_t input)
 	case GOAL_OBJECTS:
 		return b->output ?: with_suffix(path, "o");
 	case GOAL_PTX:
-		return b->output ?: with_suffix(path, "ptx");
+		return b->output ?: with_suffix(path, b->image_suffix ?: "ptx");
 	case GOAL_HOST_SOURCE:
 		return b->output ?: text_of("%s.cpp.ii", basename(path));
 	default:
 		return text_of("%s/%zu.o", b->scratch, input);
 	}
+}
+
+static bool write_device_code(const struct build *b,
+			      const struct device_code *code,
+			      const char *output)
+{
+	struct text image;
+	bool done;
+
+	if (!b->image_suffix)
+		return write_output(output, &code->ptx);
+	done = fat_binary_wrap(code->ptx.data,
+			       b->capability ?: USUAL_CAPABILITY, &image) &&
+	       write_output(output, &image);
+	free(image.data);
+	return done;
 }
 
 static bool compile_cuda(const struct build *b, struct device_code *code,
@@ -162,7 +180,7 @@ static bool compile_cuda(const struct build *b, struct device_code *code,
 	      !check_module(b, code, 1, is_whole))))
 		return false;
 	if (b->goal == GOAL_PTX)
-		return write_output(output, &code->ptx);
+		return write_device_code(b, code, output);
 	return commit_output(staged, output,
 			     compile_host_half(b, code, staged));
 }

@@ -27,13 +27,7 @@ void add_cuda_flags(const struct build *build, const struct device_code *code,
 	const char *path = code->path;
 	char *whole_path = realpath(path, NULL);
 
-	/* nvcc lets old programs get away with these. */
-	words_add(flags, "-Wno-register", "-Wno-c++11-narrowing",
-		  "-Wno-reserved-user-defined-literal",
-		  "-Wno-missing-template-arg-list-after-template-kw",
-		  "-Wno-dynamic-exception-spec", "-Wno-unknown-warning-option",
-		  "-Wno-ignored-optimization-argument", "-fno-strict-aliasing",
-		  "-fno-strict-return");
+	frontend_tolerate_as_nvcc(flags);
 	words_add_list(flags, code->remaps.at);
 	if (build->is_relocatable)
 		words_add(flags, "-fgpu-rdc", "-D__CUDACC_RDC__",

@@ -27,8 +27,9 @@ static bool mend_source(const struct build *b, struct device_code *code,
 				   code->remaps.count, (void *)code);
 	struct text source;
 	bool done = read_text(path, &source);
+	bool is_mended = done && mend_syntax(source.data);
 
-	if (done && mend_syntax(source.data)) {
+	if ((done && mend_thrust(&source)) || is_mended) {
 		done = write_output(copy, &source);
 		words_add(&code->remaps, "-Xclang", "-remap-file", "-Xclang",
 			  text_of("%s;%s", path, copy));

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * Two things that nvcc takes and clang would not: "kernel << <1, 1 >> > ()", as
- * some editors format a launch, and "int * __managed__ p". Nothing changes its
- * line, so errors still name the right one.
+ * Things that nvcc takes and clang would not: "kernel << <1, 1 >> > ()", as
+ * some editors format a launch; "int * __managed__ p"; and Thrust's calls of host
+ * functions in branches that device code never takes. Nothing changes its line, so
+ * errors still name the right one.
  */
 #include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tycho/cc/build.h"
@@ -12,6 +15,7 @@
 #define SPACES " \t\r\n"
 #define BRACKETS 3
 #define MANAGED "__managed__"
+#define THRUST_BRANCH "if (__THRUST_HAS_CUDART__)"
 
 static char *after(char *text, const char *end)
 {
@@ -131,4 +135,47 @@ bool mend_syntax(char *source)
 		in_launch &= *at != ';';
 	}
 	return changed;
+}
+
+/* A block, or a statement that ends at its semicolon. */
+static char *after_statement(char *at)
+{
+	int depth = 0;
+
+	while (*at) {
+		char first = *at;
+
+		at = after_token(at);
+		depth += (first == '{') - (first == '}');
+		if (depth <= 0 && (first == ';' || first == '}'))
+			break;
+	}
+	return at;
+}
+
+/* tycho_cuda.h defines the two macros. */
+bool mend_thrust(struct text *source)
+{
+	char *rest = source->data, *branch;
+	struct text mended;
+	FILE *out = strstr(rest, THRUST_BRANCH) ?
+			    open_memstream(&mended.data, &mended.bytes) :
+			    NULL;
+
+	if (!out)
+		return false;
+	while ((branch = strstr(rest, THRUST_BRANCH))) {
+		char *start = branch + strlen(THRUST_BRANCH);
+		char *end = after_statement(start);
+
+		fprintf(out,
+			"%.*s TYCHO_HOST_BRANCH %.*s TYCHO_HOST_BRANCH_END",
+			(int)(start - rest), rest, (int)(end - start), start);
+		rest = end;
+	}
+	fputs(rest, out);
+	fclose(out);
+	free(source->data);
+	*source = mended;
+	return true;
 }

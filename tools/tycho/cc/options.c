@@ -20,6 +20,7 @@ enum action {
 	IGNORE,
 	REFUSE,
 	SET_GOAL,
+	MAKE_IMAGE,
 	COMPILE_RELOCATABLE,
 	ADD_TO_COMMON,
 	ADD_TO_DEPENDENCIES,
@@ -73,6 +74,8 @@ static const struct known_option program_options[] = {
 	{ "V version", SET_GOAL, GOAL_VERSION },
 	{ "c compile", SET_GOAL, GOAL_OBJECTS },
 	{ "ptx", SET_GOAL, GOAL_PTX },
+	{ "fatbin", MAKE_IMAGE, GOAL_PTX },
+	{ "cubin", MAKE_IMAGE, GOAL_PTX },
 	{ "cuda", SET_GOAL, GOAL_HOST_SOURCE },
 	{ "lib", SET_GOAL, GOAL_ARCHIVE },
 	{ "link", SET_GOAL, GOAL_PROGRAM },
@@ -99,7 +102,7 @@ static const struct known_option program_options[] = {
 	{ "keep-dir", KEEP_DIRECTORY },
 	{ "run", RUN },
 	{ "optf options-file", OPTIONS_FILE },
-	{ "m32 cubin fatbin", REFUSE },
+	{ "m32", REFUSE },
 	{ "code gpu-code prec-div prec-sqrt cudart threads t Xcudafe Xnvlink Xfatbin Werror diag-suppress",
 	  IGNORE_VALUE },
 	{ "o output-file", OUTPUT },
@@ -195,6 +198,9 @@ static void apply_flag(struct build *b, const struct known_option *option)
 	if (option->action == SET_GOAL || option->goal)
 		b->goal = option->goal;
 	switch (option->action) {
+	case MAKE_IMAGE:
+		b->image_suffix = option->names;
+		break;
 	case COMPILE_RELOCATABLE:
 		b->goal = GOAL_OBJECTS;
 		b->is_relocatable = true;
@@ -315,7 +321,7 @@ static void add_library(struct build *b, const char *name)
 	size_t length = strlen(name);
 
 	if (is_among(name, length,
-		     "cublas cufft curand cusparse cusolver nvrtc cudnn"))
+		     "cublas cufft curand cusparse cusolver cudnn"))
 		usage_error("Tycho does not support lib%s", name);
 	if (!is_among(name, length, "cuda cudart cudart_static cudadevrt"))
 		words_add(&b->inputs, text_of("-l%s", name));

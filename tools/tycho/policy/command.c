@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/bpf_build.h"
+#include "lib/builder.h"
+#include "lib/datadir.h"
 #include "lib/options.h"
 #include "lib/outfile.h"
 #include "lib/scheduling.h"
@@ -84,6 +85,21 @@ static int set(char **words)
 	return policy_detach(&count);
 }
 
+static bool compile(const char *path, const char *source, struct text *object)
+{
+	const struct builder_job job = { "bpf", { path, source } };
+	char *program = datadir_path(BUILDER_PROGRAM);
+	struct text log = { 0 };
+	bool built = program && builder_run(program, &job, object, &log);
+
+	fputs(log.data ?: "", stderr);
+	if (!built)
+		failure("cannot compile %s", path);
+	free(log.data);
+	free(program);
+	return built;
+}
+
 static int obtain_object(const char *path, struct text *object)
 {
 	int err = file_read(path, MAX_FILE_BYTES, object);
@@ -100,7 +116,7 @@ static int obtain_object(const char *path, struct text *object)
 		return failure("%s is neither UTF-8 text nor a BPF object",
 			       path);
 	*object = (struct text){ 0 };
-	built = bpf_build(path, source.data, object);
+	built = compile(path, source.data, object);
 	free(source.data);
 	return built ? 0 : EXIT_FAILURE;
 }
