@@ -19,3 +19,6 @@ test(
   suite: 'deep-debug',
   timeout: 300,
 )
+
+# It limits each sample's time itself.
+test('samples', files('samples.sh'), args: files('samples.txt'), protocol: 'tap', suite: 'deep-samples', timeout: 0)

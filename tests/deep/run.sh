@@ -8,7 +8,7 @@
 set -eu
 
 all_parts='stress kernel kunit ioctls nonsense reload policies igt asan tsan fuzz'
-all_parts="$all_parts pci vfio iommu newest newest-vfio install"
+all_parts="$all_parts pci vfio iommu newest newest-vfio samples install"
 guest_tests=${TESTS:-guest kernel-}
 carrier=ivshmem
 
@@ -108,6 +108,12 @@ part_igt() {
 	fetch_qemu
 	carrier=vfio-user
 	on_debug_kernel igt
+}
+
+part_samples() {
+	tools/scripts/setup/samples.sh "$TYCHO_CACHE"
+	export SAMPLES_BUILD="$PWD/build/samples"
+	run_tests deep-samples
 }
 
 part_pci() {

@@ -3,6 +3,9 @@
 # apt for other suites of Debian, with its state in the current directory and
 # the machine's configuration left alone.
 
+# The part of the archive that use_suites lists.
+component=main
+
 # The mirror that this machine takes Debian itself from.
 mirror() {
 	# shellcheck disable=SC2016 # for apt to expand
@@ -49,7 +52,7 @@ use_suites() {
 	mkdir -p none lists/partial archives/partial
 	touch status
 	printf '%s\n' "$@" | uniq | while read -r name; do
-		echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $uri $name main"
+		echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $uri $name $component"
 	done >sources.list
 	private_apt_get --error-on=any update
 }
