@@ -316,7 +316,8 @@ static void submit(struct command *command, struct queue *queue)
 	command->state = COMMAND_SUBMITTED;
 	command->queue = queue;
 	command->job = job;
-	STAILQ_INSERT_TAIL(&queue->submitted, command_get(command), link);
+	command_get(command);
+	STAILQ_INSERT_TAIL(&queue->submitted, command, link);
 }
 
 void command_run(struct command *command, struct queue *queue)
