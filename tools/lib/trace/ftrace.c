@@ -11,7 +11,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define INSTANCES "/sys/kernel/tracing/instances/"
 /* For all processors together: some 250,000 events. */
 #define EVENTS_KIB 12288
 #define NAMES_KIB 2048
@@ -20,9 +19,10 @@
 static const struct {
 	const char *names, *events;
 } instances[] = {
-	[FTRACE_COMMAND] = { INSTANCES "tycho-names-trace",
-			     INSTANCES "tycho-trace" },
-	[FTRACE_MACHINE] = { INSTANCES "tycho-names-vm", INSTANCES "tycho-vm" },
+	[FTRACE_COMMAND] = { FTRACE_INSTANCES "tycho-names-trace",
+			     FTRACE_COMMAND_EVENTS },
+	[FTRACE_MACHINE] = { FTRACE_INSTANCES "tycho-names-vm",
+			     FTRACE_MACHINE_EVENTS },
 };
 
 static int set(const char *instance, const char *file, const char *value)

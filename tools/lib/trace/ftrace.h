@@ -5,6 +5,24 @@
 
 #include "lib/file.h"
 
+#define FTRACE_INSTANCES "/sys/kernel/tracing/instances/"
+#define FTRACE_COMMAND_EVENTS FTRACE_INSTANCES "tycho-trace"
+#define FTRACE_MACHINE_EVENTS FTRACE_INSTANCES "tycho-vm"
+
+/*
+ * A program annotates a trace by writing a line to the trace_marker of those two, such
+ * as "annotation begin id=7 name=solve". The ID pairs an end with the
+ * process's begin or push, or is that of the thread that is named. A tab after the
+ * name begins a description.
+ */
+#define FTRACE_ANNOTATION "annotation "
+/* A range that nests with its thread's others, and one that need not. */
+#define FTRACE_PUSH FTRACE_ANNOTATION "push "
+#define FTRACE_BEGIN FTRACE_ANNOTATION "begin "
+#define FTRACE_END FTRACE_ANNOTATION "end "
+#define FTRACE_MARK FTRACE_ANNOTATION "mark "
+#define FTRACE_THREAD FTRACE_ANNOTATION "thread "
+
 /* More than its buffers can come to as text. */
 #define FTRACE_MAX_BYTES (64 << 20)
 

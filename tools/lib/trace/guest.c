@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <sys/param.h>
 
+#include "lib/trace/ftrace.h"
 #include "tycho_drm.h"
 
 #define DRIVER_PREFIX "tycho_"
@@ -149,6 +150,48 @@ static void add_decision(const struct trace_window *window,
 					  event->fields);
 }
 
+/* A range that has not ended lasts until the log does. */
+static void add_annotation(const struct trace_window *window,
+			   const struct trace_log *log,
+			   const struct log_event *event)
+{
+	const char *name = log_text(event, " name=");
+	const struct log_entry *end =
+		log_find(log, LOG_RANGE_ENDS, event->process,
+			 log_number(event, "id="), UINT64_MAX);
+	const struct log_event *last = end ? end->event :
+					     &log->events[log->event_count - 1];
+	struct trace_annotation a = {
+		{ TRACE_FIRST_PROCESS_GROUP + event->process, event->thread,
+		  event->ns, MAX(last->ns, event->ns) },
+		.id = event - log->events,
+		.name = name,
+		.name_bytes = strcspn(name, "\t"),
+	};
+
+	a.text = name + a.name_bytes + !!name[a.name_bytes];
+	if (log_is_marker(event, FTRACE_PUSH))
+		trace_add_annotation(window, &a, TRACE_NESTED_RANGE);
+	else if (log_is_marker(event, FTRACE_BEGIN))
+		trace_add_annotation(window, &a, TRACE_FREE_RANGE);
+	else if (log_is_marker(event, FTRACE_MARK))
+		trace_add_annotation(window, &a, TRACE_MARK);
+}
+
+static void name_thread(FILE *out, const struct trace_log *log,
+			const struct log_event *event)
+{
+	const struct log_entry *named = log_find(log, LOG_THREAD_NAMES,
+						 event->process, event->thread,
+						 UINT64_MAX);
+
+	trace_name_track(out, TRACE_FIRST_PROCESS_GROUP + event->process,
+			 event->thread, "%s, thread %u",
+			 named ? log_text(named->event, " name=") :
+				 event->command,
+			 event->thread);
+}
+
 static void name_tracks(FILE *out, const struct trace_log *log)
 {
 	const struct log_entry *end = log->entries + log->entry_count;
@@ -173,9 +216,7 @@ static void name_tracks(FILE *out, const struct trace_log *log)
 				at->index == LOG_INTERRUPTS ? " interrupts" :
 							      "");
 		if (at->index == LOG_CLIENTS)
-			trace_name_track(out, group, event->thread,
-					 "%s, thread %u", event->command,
-					 event->thread);
+			name_thread(out, log, event);
 		if (at->index == LOG_CLIENTS && key_ends)
 			trace_name_group(out, group, "%s, process %u",
 					 event->command, event->process);
@@ -201,6 +242,8 @@ void trace_add_guest(const struct trace_window *window,
 			add_ioctl(window, log, event);
 		else if (!strcmp(event->name, "tycho_job_post"))
 			add_job(window, log, event);
+		else if (log_is_marker(event, FTRACE_ANNOTATION))
+			add_annotation(window, log, event);
 		else
 			add_decision(window, event);
 	}

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "lib/trace/ftrace.h"
 #include "tycho_drm.h"
 
 /* ftrace pads a command to this width. It may hold any character. */
@@ -22,6 +23,12 @@ const char *log_text(const struct log_event *event, const char *label)
 uint64_t log_number(const struct log_event *event, const char *label)
 {
 	return strtoull(log_text(event, label), NULL, 0);
+}
+
+bool log_is_marker(const struct log_event *event, const char *start)
+{
+	return !strcmp(event->name, "tracing_mark_write") &&
+	       !strncmp(event->fields, start, strlen(start));
 }
 
 /* Its fields are such as "NR 16 (3, c0306448, 7ffd0, 0, 0, 0)". */
@@ -79,6 +86,18 @@ static void add(struct trace_log *log, const struct log_event *event,
 		(struct log_entry){ index, key, second_key, event };
 }
 
+static void index_annotation(struct trace_log *log,
+			     const struct log_event *event)
+{
+	uint64_t id = log_number(event, "id=");
+
+	add(log, event, LOG_CLIENTS, event->process, event->thread);
+	if (log_is_marker(event, FTRACE_END))
+		add(log, event, LOG_RANGE_ENDS, event->process, id);
+	else if (log_is_marker(event, FTRACE_THREAD))
+		add(log, event, LOG_THREAD_NAMES, event->process, id);
+}
+
 static void index_event(struct trace_log *log, const struct log_event *event)
 {
 	uint64_t queue = log_number(event, "queue=");
@@ -104,6 +123,8 @@ static void index_event(struct trace_log *log, const struct log_event *event)
 		add(log, event, LOG_ENDS, queue, job);
 	} else if (!strcmp(name, "tycho_slot_bind")) {
 		add(log, event, LOG_SLOTS, log_number(event, "slot="), 0);
+	} else if (log_is_marker(event, FTRACE_ANNOTATION)) {
+		index_annotation(log, event);
 	} else if (!strcmp(name, "tracing_mark_write")) {
 		add(log, event, LOG_KERNELS,
 		    log_number(event, "kernel address="), event->process);

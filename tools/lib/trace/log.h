@@ -19,12 +19,14 @@ enum log_index {
 	LOG_SWITCHES, /* processor */
 	LOG_INTERRUPTS, /* processor; the handlers' starts */
 	LOG_IOCTLS, /* thread; their starts */
-	LOG_CLIENTS, /* process, thread; the starts of DRM's ioctls */
+	LOG_CLIENTS, /* process, thread; the starts of DRM's ioctls, and annotations */
 	LOG_SUBMISSIONS, /* queue, job */
 	LOG_OWNERS, /* queue; the same events */
 	LOG_POSTS, /* queue; jobs that go into its ring */
 	LOG_ENDS, /* queue, job */
 	LOG_SLOTS, /* slot; events that show which queue has it */
+	LOG_RANGE_ENDS, /* process, ID; the annotations of ftrace.h */
+	LOG_THREAD_NAMES, /* process, thread; likewise */
 	LOG_KERNELS, /* address, process; libgpu's names */
 };
 
@@ -61,6 +63,8 @@ const struct log_entry *log_seek(const struct trace_log *log,
 /* What follows a label such as "job=" in the event's fields; "" or 0 if none does. */
 const char *log_text(const struct log_event *event, const char *label);
 uint64_t log_number(const struct log_event *event, const char *label);
+/* Whether a program wrote it, and it begins so. */
+bool log_is_marker(const struct log_event *event, const char *start);
 /* The request of an ioctl's start, if it is for DRM; or 0. */
 unsigned int log_drm_request(const struct log_event *event);
 

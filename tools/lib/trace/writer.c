@@ -135,6 +135,52 @@ void trace_add_instant(const struct trace_window *window, unsigned int group,
 	fputs("}}", out);
 }
 
+/* Leaves the object open. */
+static void begin_annotation(FILE *out, char phase,
+			     const struct trace_annotation *a, uint64_t ns)
+{
+	char name[NAME_BYTES];
+
+	snprintf(name, sizeof(name), "%.*s", (int)a->name_bytes, a->name);
+	begin_event(out, phase, a->slice.group, a->slice.track, ns);
+	fputs(",\"cat\":\"annotation\",\"name\":", out);
+	print_string(out, name);
+	if (*a->text && phase != 'e') {
+		fputs(",\"args\":{\"text\":", out);
+		print_string(out, a->text);
+		fputc('}', out);
+	}
+}
+
+void trace_add_annotation(const struct trace_window *window,
+			  const struct trace_annotation *a,
+			  enum trace_annotation_kind kind)
+{
+	uint64_t start_ns = MAX(a->slice.start_ns, window->from_ns);
+	uint64_t end_ns =
+		MIN(kind == TRACE_MARK ? a->slice.start_ns : a->slice.end_ns,
+		    window->to_ns);
+	FILE *out = window->out;
+
+	if (start_ns > end_ns)
+		return;
+	if (kind == TRACE_MARK) {
+		begin_annotation(out, 'i', a, start_ns);
+		fputs(",\"s\":\"t\"}", out);
+	} else if (kind == TRACE_NESTED_RANGE) {
+		begin_annotation(out, 'X', a, start_ns);
+		fprintf(out, ",\"dur\":" TIME "}",
+			MICROSECONDS(end_ns - start_ns));
+	} else {
+		for (int i = 0; i < 2; i++) {
+			begin_annotation(out, "be"[i], a,
+					 i ? end_ns : start_ns);
+			fprintf(out, ",\"id2\":{\"local\":\"%#" PRIx64 "\"}}",
+				a->id);
+		}
+	}
+}
+
 void trace_add_arrow(const struct trace_window *window, uint64_t id,
 		     const struct trace_slice *from,
 		     const struct trace_slice *to)

@@ -39,6 +39,23 @@ struct trace_slice {
 	const char *args;
 };
 
+/* What a program has said of itself. */
+struct trace_annotation {
+	/* Only its track and times count. */
+	struct trace_slice slice;
+	/* No two share one. */
+	uint64_t id;
+	const char *name, *text;
+	size_t name_bytes;
+};
+
+enum trace_annotation_kind {
+	TRACE_MARK,
+	TRACE_NESTED_RANGE,
+	/* It may overlap others in any way, so viewers find it a track in its group. */
+	TRACE_FREE_RANGE,
+};
+
 #define TRACE_PRINTF(n) __attribute__((__format__(printf, n, n + 1)))
 
 /* Begins the file, whose first event names the firmware's group. */
@@ -55,6 +72,9 @@ bool trace_add_slice(const struct trace_window *window,
 void trace_add_instant(const struct trace_window *window, unsigned int group,
 		       unsigned int track, uint64_t ns, const char *name,
 		       const char *text);
+void trace_add_annotation(const struct trace_window *window,
+			  const struct trace_annotation *annotation,
+			  enum trace_annotation_kind kind);
 /* An arrow between two slices that enclose these starts. No two share an ID. */
 void trace_add_arrow(const struct trace_window *window, uint64_t id,
 		     const struct trace_slice *from,
