@@ -168,8 +168,8 @@ static bool another_has_handle(const struct gpu_buffer *buffer)
 /* The buffer has no GPU address. */
 static void deallocate(struct gpu_buffer *buffer)
 {
-	if (buffer->flags & GPU_BUFFER_SHAREABLE && buffer->device->has_imported &&
-	    another_has_handle(buffer))
+	if (buffer->flags & GPU_BUFFER_SHAREABLE &&
+	    buffer->device->has_imported && another_has_handle(buffer))
 		buffer->handle_count = 0;
 	if (buffer->cpu && !buffer->wrapped)
 		munmap(buffer->cpu, buffer->mapped_bytes);
@@ -326,7 +326,8 @@ int gpu_buffer_import(struct gpu_device *device, int fd,
 	int err;
 
 	if (options && options->flags & PLACES)
-		return gpu_fail(-EINVAL, "imported memory lies where it was made");
+		return gpu_fail(-EINVAL,
+				"imported memory lies where it was made");
 	if (fstat(fd, &file) || !file.st_size)
 		return gpu_fail(-EINVAL, "descriptor %d is no dma-buf", fd);
 	err = start(device, file.st_size, options ?: &default_options, &made);
@@ -393,7 +394,8 @@ int gpu_buffer_reserve(struct gpu_device *device, size_t bytes,
 	int err;
 
 	if (bytes % GPU_PAGE_BYTES)
-		return gpu_fail(-EINVAL, "%zu bytes are not whole pages", bytes);
+		return gpu_fail(-EINVAL, "%zu bytes are not whole pages",
+				bytes);
 	if (bytes > device->driver.va_end)
 		return gpu_fail(-ENOSPC, "the address space has no %zu bytes",
 				bytes);
@@ -438,7 +440,8 @@ int gpu_buffer_map(struct gpu_buffer *range, size_t offset, size_t bytes,
 		op.offset = memory_offset;
 	}
 	if (bind_range(range, op))
-		return gpu_fail_errno("cannot map %zu bytes for the GPU", bytes);
+		return gpu_fail_errno("cannot map %zu bytes for the GPU",
+				      bytes);
 	return 0;
 }
 

@@ -46,6 +46,11 @@ typedef void (*cudaHostFn_t)(void *data);
 #define cudaEventDefault 0
 #define cudaEventBlockingSync 1
 #define cudaEventDisableTiming 2
+#define cudaEventInterprocess 4
+#define cudaEventRecordDefault 0
+#define cudaEventRecordExternal 1
+#define cudaEventWaitDefault 0
+#define cudaEventWaitExternal 1
 
 #define cudaHostAllocDefault 0
 #define cudaHostAllocPortable 1
@@ -76,6 +81,7 @@ typedef void (*cudaHostFn_t)(void *data);
 #define cudaArrayTextureGather 8
 
 #define cudaOccupancyDefault 0
+#define cudaOccupancyDisableCachingOverride 1
 #define cudaCpuDeviceId (-1)
 
 enum cudaMemcpyKind {
@@ -259,6 +265,189 @@ struct cudaTextureDesc {
 	unsigned int maxAnisotropy;
 	enum cudaTextureFilterMode mipmapFilterMode;
 	float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp;
+};
+
+/* Handles for other processes */
+
+#define CUDA_IPC_HANDLE_SIZE 64
+#define cudaIpcMemLazyEnablePeerAccess 1
+
+typedef struct cudaIpcMemHandle_st {
+	char reserved[CUDA_IPC_HANDLE_SIZE];
+} cudaIpcMemHandle_t;
+
+typedef struct cudaIpcEventHandle_st {
+	char reserved[CUDA_IPC_HANDLE_SIZE];
+} cudaIpcEventHandle_t;
+
+struct cudaMemPoolPtrExportData {
+	unsigned char reserved[CUDA_IPC_HANDLE_SIZE];
+};
+
+/* Memory pools */
+
+typedef struct CUmemPoolHandle_st *cudaMemPool_t;
+
+enum cudaMemPoolAttr {
+	cudaMemPoolReuseFollowEventDependencies = 1,
+	cudaMemPoolReuseAllowOpportunistic,
+	cudaMemPoolReuseAllowInternalDependencies,
+	cudaMemPoolAttrReleaseThreshold,
+	cudaMemPoolAttrReservedMemCurrent,
+	cudaMemPoolAttrReservedMemHigh,
+	cudaMemPoolAttrUsedMemCurrent,
+	cudaMemPoolAttrUsedMemHigh,
+};
+
+enum cudaMemAllocationType {
+	cudaMemAllocationTypeInvalid,
+	cudaMemAllocationTypePinned,
+	cudaMemAllocationTypeMax = INT_MAX,
+};
+
+enum cudaMemAllocationHandleType {
+	cudaMemHandleTypeNone,
+	cudaMemHandleTypePosixFileDescriptor,
+	cudaMemHandleTypeWin32,
+	cudaMemHandleTypeWin32Kmt = 4,
+};
+
+enum cudaMemLocationType {
+	cudaMemLocationTypeInvalid,
+	cudaMemLocationTypeDevice,
+};
+
+enum cudaMemAccessFlags {
+	cudaMemAccessFlagsProtNone,
+	cudaMemAccessFlagsProtRead,
+	cudaMemAccessFlagsProtReadWrite = 3,
+};
+
+struct cudaMemLocation {
+	enum cudaMemLocationType type;
+	int id;
+};
+
+struct cudaMemAccessDesc {
+	struct cudaMemLocation location;
+	enum cudaMemAccessFlags flags;
+};
+
+struct cudaMemPoolProps {
+	enum cudaMemAllocationType allocType;
+	enum cudaMemAllocationHandleType handleTypes;
+	struct cudaMemLocation location;
+	void *win32SecurityAttributes;
+	unsigned char reserved[64];
+};
+
+/* Graphs */
+
+typedef struct CUgraph_st *cudaGraph_t;
+typedef struct CUgraphNode_st *cudaGraphNode_t;
+typedef struct CUgraphExec_st *cudaGraphExec_t;
+
+enum cudaGraphNodeType {
+	cudaGraphNodeTypeKernel,
+	cudaGraphNodeTypeMemcpy,
+	cudaGraphNodeTypeMemset,
+	cudaGraphNodeTypeHost,
+	cudaGraphNodeTypeGraph,
+	cudaGraphNodeTypeEmpty,
+	cudaGraphNodeTypeWaitEvent,
+	cudaGraphNodeTypeEventRecord,
+	cudaGraphNodeTypeExtSemaphoreSignal,
+	cudaGraphNodeTypeExtSemaphoreWait,
+	cudaGraphNodeTypeMemAlloc,
+	cudaGraphNodeTypeMemFree,
+	cudaGraphNodeTypeCount
+};
+
+struct cudaKernelNodeParams {
+	void *func;
+	dim3 gridDim, blockDim;
+	unsigned int sharedMemBytes;
+	void **kernelParams;
+	void **extra;
+};
+
+struct cudaMemsetParams {
+	void *dst;
+	size_t pitch;
+	unsigned int value, elementSize;
+	size_t width, height;
+};
+
+struct cudaHostNodeParams {
+	cudaHostFn_t fn;
+	void *userData;
+};
+
+struct cudaMemAllocNodeParams {
+	struct cudaMemPoolProps poolProps;
+	const struct cudaMemAccessDesc *accessDescs;
+	size_t accessDescCount, bytesize;
+	void *dptr;
+};
+
+typedef enum cudaKernelNodeAttrID {
+	cudaKernelNodeAttributeCooperative = 2,
+} cudaKernelNodeAttrID;
+
+typedef union cudaKernelNodeAttrValue {
+	char pad[64];
+	int cooperative;
+} cudaKernelNodeAttrValue;
+
+enum cudaGraphInstantiateFlags {
+	cudaGraphInstantiateFlagAutoFreeOnLaunch = 1,
+};
+
+enum cudaGraphExecUpdateResult {
+	cudaGraphExecUpdateSuccess,
+	cudaGraphExecUpdateError,
+	cudaGraphExecUpdateErrorTopologyChanged,
+	cudaGraphExecUpdateErrorNodeTypeChanged,
+	cudaGraphExecUpdateErrorFunctionChanged,
+	cudaGraphExecUpdateErrorParametersChanged,
+	cudaGraphExecUpdateErrorNotSupported,
+	cudaGraphExecUpdateErrorUnsupportedFunctionChange,
+	cudaGraphExecUpdateErrorAttributesChanged,
+};
+
+enum cudaGraphMemAttributeType {
+	cudaGraphMemAttrUsedMemCurrent,
+	cudaGraphMemAttrUsedMemHigh,
+	cudaGraphMemAttrReservedMemCurrent,
+	cudaGraphMemAttrReservedMemHigh,
+};
+
+enum cudaGraphDebugDotFlags {
+	cudaGraphDebugDotFlagsVerbose = 1 << 0,
+	cudaGraphDebugDotFlagsKernelNodeParams = 1 << 2,
+	cudaGraphDebugDotFlagsMemcpyNodeParams = 1 << 3,
+	cudaGraphDebugDotFlagsMemsetNodeParams = 1 << 4,
+	cudaGraphDebugDotFlagsHostNodeParams = 1 << 5,
+	cudaGraphDebugDotFlagsEventNodeParams = 1 << 6,
+	cudaGraphDebugDotFlagsKernelNodeAttributes = 1 << 9,
+	cudaGraphDebugDotFlagsHandles = 1 << 10,
+};
+
+enum cudaStreamCaptureMode {
+	cudaStreamCaptureModeGlobal,
+	cudaStreamCaptureModeThreadLocal,
+	cudaStreamCaptureModeRelaxed,
+};
+
+enum cudaStreamCaptureStatus {
+	cudaStreamCaptureStatusNone,
+	cudaStreamCaptureStatusActive,
+	cudaStreamCaptureStatusInvalidated,
+};
+
+enum cudaStreamUpdateCaptureDependenciesFlags {
+	cudaStreamAddCaptureDependencies,
+	cudaStreamSetCaptureDependencies,
 };
 
 static inline struct cudaPitchedPtr

@@ -32,6 +32,26 @@ TYCHO_FOR_TYPE(cudaHostAlloc, (T **p, size_t bytes, unsigned int flags),
 TYCHO_FOR_TYPE(cudaHostGetDevicePointer, (T **p, void *host, unsigned int flags),
 	       (void **)p, host, flags)
 
+TYCHO_FOR_TYPE(cudaMallocAsync, (T **p, size_t bytes, cudaStream_t stream),
+	       (void **)p, bytes, stream)
+TYCHO_FOR_TYPE(cudaMallocFromPoolAsync,
+	       (T **p, size_t bytes, cudaMemPool_t pool, cudaStream_t stream),
+	       (void **)p, bytes, pool, stream)
+
+template <class T>
+static inline cudaError_t cudaMallocAsync(T **p, size_t bytes, cudaMemPool_t pool,
+					  cudaStream_t stream)
+{
+	return ::cudaMallocFromPoolAsync((void **)p, bytes, pool, stream);
+}
+
+/* The form of CUDA 12. */
+static inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *exec, cudaGraph_t graph,
+					       unsigned long long flags = 0)
+{
+	return ::cudaGraphInstantiateWithFlags(exec, graph, flags);
+}
+
 template <class T>
 static inline cudaError_t cudaMallocHost(T **p, size_t bytes, unsigned int flags = 0)
 {
@@ -62,6 +82,27 @@ TYCHO_FOR_TYPE(cudaMemcpyFromSymbolAsync,
 TYCHO_FOR_TYPE(cudaGetSymbolAddress, (void **p, const T &symbol), p, TYCHO_SYMBOL)
 TYCHO_FOR_TYPE(cudaGetSymbolSize, (size_t *bytes, const T &symbol), bytes, TYCHO_SYMBOL)
 
+#define TYCHO_TO_SYMBOL const T &symbol, const void *from, size_t bytes, size_t offset, cudaMemcpyKind kind
+#define TYCHO_FROM_SYMBOL void *to, const T &symbol, size_t bytes, size_t offset, cudaMemcpyKind kind
+TYCHO_FOR_TYPE(cudaGraphAddMemcpyNodeToSymbol, (TYCHO_NEW_NODE, TYCHO_TO_SYMBOL),
+	       node, graph, dependencies, count, TYCHO_SYMBOL, from, bytes, offset, kind)
+TYCHO_FOR_TYPE(cudaGraphAddMemcpyNodeFromSymbol, (TYCHO_NEW_NODE, TYCHO_FROM_SYMBOL),
+	       node, graph, dependencies, count, to, TYCHO_SYMBOL, bytes, offset, kind)
+TYCHO_FOR_TYPE(cudaGraphMemcpyNodeSetParamsToSymbol, (cudaGraphNode_t node, TYCHO_TO_SYMBOL),
+	       node, TYCHO_SYMBOL, from, bytes, offset, kind)
+TYCHO_FOR_TYPE(cudaGraphMemcpyNodeSetParamsFromSymbol, (cudaGraphNode_t node, TYCHO_FROM_SYMBOL),
+	       node, to, TYCHO_SYMBOL, bytes, offset, kind)
+TYCHO_FOR_TYPE(cudaGraphExecMemcpyNodeSetParamsToSymbol,
+	       (cudaGraphExec_t exec, cudaGraphNode_t node, TYCHO_TO_SYMBOL),
+	       exec, node, TYCHO_SYMBOL, from, bytes, offset, kind)
+TYCHO_FOR_TYPE(cudaGraphExecMemcpyNodeSetParamsFromSymbol,
+	       (cudaGraphExec_t exec, cudaGraphNode_t node, TYCHO_FROM_SYMBOL),
+	       exec, node, to, TYCHO_SYMBOL, bytes, offset, kind)
+
+TYCHO_FOR_TYPE(cudaLaunchCooperativeKernel,
+	       (T *kernel, dim3 grid, dim3 block, void **arguments,
+		size_t shared_bytes = 0, TYCHO_STREAM),
+	       (const void *)kernel, grid, block, arguments, shared_bytes, stream)
 TYCHO_FOR_TYPE(cudaLaunchKernel,
 	       (T *kernel, dim3 grid, dim3 block, void **arguments,
 		size_t shared_bytes = 0, TYCHO_STREAM),
@@ -80,6 +121,9 @@ TYCHO_FOR_TYPE(cudaFuncSetSharedMemConfig, (T *kernel, cudaSharedMemConfig prefe
 TYCHO_FOR_TYPE(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
 	       (int *blocks, T *kernel, int threads, size_t shared_bytes),
 	       blocks, (const void *)kernel, threads, shared_bytes)
+TYCHO_FOR_TYPE(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
+	       (int *blocks, T *kernel, int threads, size_t shared_bytes, unsigned int flags),
+	       blocks, (const void *)kernel, threads, shared_bytes, flags)
 
 /* Finds the largest of the blocks that put the most threads on an SM. */
 template <class Sizer, class T>

@@ -38,7 +38,7 @@ static struct size_class classes[MEMORY_KINDS]
 				[MAX_SHARING_BYTES / MEMORY_ALIGN + 1];
 
 static const struct gpu_buffer_options options[MEMORY_KINDS] = {
-	[MEMORY_DEVICE] = { GPU_BUFFER_DEVICE },
+	[MEMORY_DEVICE] = { GPU_BUFFER_DEVICE | GPU_BUFFER_SHAREABLE },
 	[MEMORY_HOST] = { GPU_BUFFER_SYSTEM | GPU_BUFFER_SAME_ADDRESS },
 	[MEMORY_MANAGED] = { GPU_BUFFER_MANAGED | GPU_BUFFER_SAME_ADDRESS },
 };
@@ -190,6 +190,14 @@ int pool_advise(const struct allocation *allocation, size_t offset,
 				 allocation->address -
 					 gpu_buffer_address(buffer) + offset,
 				 bytes, advice);
+}
+
+int pool_export(const struct allocation *allocation, int *fd, size_t *offset)
+{
+	const struct gpu_buffer *buffer = allocation->slab->buffer;
+
+	*offset = allocation->address - gpu_buffer_address(buffer);
+	return gpu_buffer_export(buffer, fd);
 }
 
 void pool_close(void)

@@ -33,6 +33,8 @@ void pool_free(const struct allocation *allocation);
 /* Also for whatever shares a managed page with the range. It needs no lock. */
 int pool_advise(const struct allocation *allocation, size_t offset,
 		size_t bytes, enum drm_tycho_advice advice);
+/* Makes a dma-buf of device memory, which has whatever shares its buffer too. */
+int pool_export(const struct allocation *allocation, int *fd, size_t *offset);
 /* How much more device memory can be allocated without evicting any. */
 int pool_available(size_t *bytes);
 /* Once all has been freed, before the device is closed. */

@@ -5,7 +5,10 @@
 #include <stdlib.h>
 
 #include "runtime/cuda/driver/driver.h"
+#include "runtime/cuda/graph/exec.h"
+#include "runtime/cuda/graph/memory.h"
 #include "runtime/cuda/heap.h"
+#include "runtime/cuda/memory_pool.h"
 #include "runtime/cuda/module.h"
 #include "runtime/cuda/output.h"
 #include "runtime/cuda/region.h"
@@ -106,6 +109,11 @@ static void clear(CUcontext handle)
 	context = handle;
 	streams_wait_all();
 	streams_clear();
+	command_put(context->last_cooperative);
+	execs_clear();
+	graphs_clear();
+	graph_memory_clear();
+	memory_pools_clear();
 	transfers_clear();
 	textures_clear();
 	registry_clear();

@@ -44,6 +44,11 @@ struct CUctx_st {
 	struct output *output;
 	/* Pinned memory for copies of pageable memory to pass through. */
 	SLIST_HEAD(, staging) staging;
+	/* The one that cudaMallocAsync() takes from is the chosen one, if any. */
+	cudaMemPool_t default_pool, chosen_pool;
+	struct graph_memory *graph_memory;
+	/* Each cooperative launch waits for the one before. */
+	struct command *last_cooperative;
 };
 
 extern struct process cuda;
@@ -80,6 +85,27 @@ void context_use_primary(void);
 static inline CUcontext context_of(struct queue_group *group)
 {
 	return (CUcontext)group;
+}
+
+/* An amount of memory, and the most that it has been. */
+struct gauge {
+	uint64_t bytes, high_bytes;
+};
+
+static inline void gauge_add(struct gauge *gauge, uint64_t bytes)
+{
+	gauge->bytes += bytes;
+	if (gauge->bytes > gauge->high_bytes)
+		gauge->high_bytes = gauge->bytes;
+}
+
+/* CUDA lets a program write only zero to the high mark, to start it afresh. */
+static inline cudaError_t gauge_reset(struct gauge *gauge, const void *value)
+{
+	if (*(const uint64_t *)value)
+		return cudaErrorInvalidValue;
+	gauge->high_bytes = gauge->bytes;
+	return cudaSuccess;
 }
 
 /* For the trees that tell a live handle from a stale one. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "runtime/cuda/copy.h"
 
+#include "runtime/cuda/graph/capture.h"
 #include "runtime/cuda/registry.h"
 #include "runtime/cuda/stream.h"
 #include "runtime/cuda/transfer.h"
@@ -111,55 +112,93 @@ static cudaError_t encode(const struct copy *c, const struct place *to,
 	return cudaSuccess;
 }
 
-static cudaError_t start(const struct tycho_copy *copy, const struct place *to,
-			 const struct place *from, cudaStream_t stream)
+/* A copy that has been checked. If it has no bytes, so has the engine's. */
+struct route {
+	struct place to, from;
+	struct tycho_copy copy;
+};
+
+static cudaError_t find_route(const struct copy *c, struct route *r)
+{
+	bool both = c->kind == cudaMemcpyDeviceToDevice;
+	cudaError_t error;
+
+	*r = (struct route){ { c->to },
+			     { c->from, NULL, cudaMemoryTypeDevice } };
+	if ((unsigned int)c->kind > cudaMemcpyDefault)
+		return cudaErrorInvalidMemcpyDirection;
+	if (!c->extent.width || !c->extent.height || !c->extent.depth)
+		return cudaSuccess;
+	error = locate(&r->to, c->extent,
+		       both || c->kind == cudaMemcpyHostToDevice);
+	if (!error && !c->pattern_bytes)
+		error = locate(&r->from, c->extent,
+			       both || c->kind == cudaMemcpyDeviceToHost);
+	return error ?: encode(c, &r->to, &r->from, &r->copy);
+}
+
+cudaError_t copy_check(struct copy c)
+{
+	struct route r;
+
+	return find_route(&c, &r);
+}
+
+static cudaError_t start(const struct route *r, cudaStream_t stream)
 {
 	cudaError_t error;
 
-	if (is_host(to) && is_host(from)) {
+	if (is_host(&r->to) && is_host(&r->from)) {
 		error = stream_wait(stream);
 		if (!error)
-			transfer_by_cpu(copy);
+			transfer_by_cpu(&r->copy);
 		return error;
 	}
-	if (to->type == cudaMemoryTypeUnregistered)
-		return transfer_download(copy, stream);
-	if (from->type == cudaMemoryTypeUnregistered)
-		return transfer_upload(copy, stream);
-	return transfer_queue(copy, stream);
+	if (r->to.type == cudaMemoryTypeUnregistered)
+		return transfer_download(&r->copy, stream);
+	if (r->from.type == cudaMemoryTypeUnregistered)
+		return transfer_upload(&r->copy, stream);
+	return transfer_queue(&r->copy, stream);
 }
 
 cudaError_t copy_run(struct copy c, cudaStream_t stream)
 {
-	struct place to = { c.to },
-		     from = { c.from, NULL, cudaMemoryTypeDevice };
-	bool both = c.kind == cudaMemcpyDeviceToDevice;
 	bool waits = stream == SYNCHRONOUS;
-	struct tycho_copy copy;
-	cudaError_t error;
+	struct route r;
+	cudaError_t error = find_route(&c, &r);
 
-	if ((unsigned int)c.kind > cudaMemcpyDefault)
-		return cudaErrorInvalidMemcpyDirection;
-	if (!c.extent.width || !c.extent.height || !c.extent.depth)
-		return cudaSuccess;
-	error = locate(&to, c.extent, both || c.kind == cudaMemcpyHostToDevice);
-	if (!error && !c.pattern_bytes)
-		error = locate(&from, c.extent,
-			       both || c.kind == cudaMemcpyDeviceToHost);
+	if (error || !r.copy.row_bytes)
+		return error;
+	if (!waits && is_capturing(&stream))
+		return capture_copy(stream, c);
 	stream = waits ? NULL : stream;
-	error = error ?: encode(&c, &to, &from, &copy);
-	error = error ?: stream_enter(&stream);
+	error = stream_enter(&stream);
 	if (error)
 		return error;
 	/* A copy that stays on the device must not make its caller wait for kernels. */
-	if (to.type == cudaMemoryTypeDevice &&
-	    from.type == cudaMemoryTypeDevice && stream_is_busy(stream))
+	if (r.to.type == cudaMemoryTypeDevice &&
+	    r.from.type == cudaMemoryTypeDevice && stream_is_busy(stream))
 		waits = false;
 	/* Earlier work may still be writing what the CPU is about to stage. */
-	if (waits && from.type == cudaMemoryTypeUnregistered)
+	if (waits && r.from.type == cudaMemoryTypeUnregistered)
 		error = stream_wait(stream);
-	error = error ?: start(&copy, &to, &from, stream);
+	error = error ?: start(&r, stream);
 	return error || !waits ? error : stream_wait(stream);
+}
+
+cudaError_t copy_defer(struct copy c, cudaStream_t stream)
+{
+	struct route r;
+	cudaError_t error = find_route(&c, &r);
+	bool uploads = r.from.type == cudaMemoryTypeUnregistered;
+
+	if (error || !r.copy.row_bytes)
+		return error;
+	if (is_host(&r.to) && is_host(&r.from))
+		return transfer_defer_to_cpu(&r.copy, stream);
+	if (uploads || r.to.type == cudaMemoryTypeUnregistered)
+		return transfer_defer(&r.copy, uploads, stream);
+	return transfer_queue(&r.copy, stream);
 }
 
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from,
@@ -212,12 +251,10 @@ cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from,
 				   SYNCHRONOUS);
 }
 
-static cudaError_t copy_symbol(const void *symbol, size_t offset, void *other,
-			       size_t bytes, bool to_symbol,
-			       enum cudaMemcpyKind kind, cudaStream_t stream)
+cudaError_t copy_describe_symbol(const void *symbol, size_t offset, void *other,
+				 size_t bytes, bool to_symbol,
+				 enum cudaMemcpyKind kind, struct copy *c)
 {
-	struct copy c = { .extent = { bytes, 1, 1 },
-			  .kind = cudaMemcpyDefault };
 	struct variable variable;
 	cudaError_t error = registry_symbol(symbol, &variable);
 	char *start;
@@ -231,9 +268,21 @@ static cudaError_t copy_symbol(const void *symbol, size_t offset, void *other,
 	if (offset > variable.bytes || bytes > variable.bytes - offset)
 		return cudaErrorInvalidValue;
 	start = gpu_pointer(variable.memory.address);
-	c.to = (struct copy_end){ to_symbol ? start + offset : other, bytes };
-	c.from = (struct copy_end){ to_symbol ? other : start + offset, bytes };
-	return copy_run(c, stream);
+	*c = (struct copy){ { to_symbol ? start + offset : other, bytes },
+			    { to_symbol ? other : start + offset, bytes },
+			    { bytes, 1, 1 },
+			    cudaMemcpyDefault };
+	return cudaSuccess;
+}
+
+static cudaError_t copy_symbol(const void *symbol, size_t offset, void *other,
+			       size_t bytes, bool to_symbol,
+			       enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+	struct copy c = { 0 };
+
+	return copy_describe_symbol(symbol, offset, other, bytes, to_symbol, kind, &c) ?:
+		       copy_run(c, stream);
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from,

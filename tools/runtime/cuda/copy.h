@@ -26,6 +26,16 @@ struct copy {
 	size_t pattern_bytes;
 };
 
+/* The symbol is at one end, and other at the other. */
+cudaError_t copy_describe_symbol(const void *symbol, size_t offset, void *other,
+				 size_t bytes, bool to_symbol,
+				 enum cudaMemcpyKind kind, struct copy *copy);
+cudaError_t copy_check(struct copy copy);
 cudaError_t copy_run(struct copy copy, cudaStream_t stream);
+/*
+ * As a graph's node does it. This never waits, and touches pageable memory only when
+ * the stream gets there.
+ */
+cudaError_t copy_defer(struct copy copy, cudaStream_t stream);
 
 #endif

@@ -7,7 +7,9 @@
 #include "runtime/cuda/context.h"
 #include "runtime/cuda/device/heap.h"
 #include "runtime/cuda/device/nest.h"
+#include "runtime/cuda/graph/capture.h"
 #include "runtime/cuda/heap.h"
+#include "runtime/cuda/memory_pool.h"
 #include "runtime/cuda/output.h"
 #include "runtime/common/pool.h"
 #include "runtime/cuda/stream.h"
@@ -66,7 +68,9 @@ cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted)
 
 cudaError_t cudaDeviceSynchronize(void)
 {
-	return LOCKED(streams_wait_all());
+	return LOCKED(capture_check_context()	 ?:
+			      streams_wait_all() ?:
+						   memory_pools_settle());
 }
 
 cudaError_t cudaThreadSynchronize(void)
@@ -120,7 +124,7 @@ static cudaError_t describe(struct cudaDeviceProp *p)
 		.totalConstMem = 64 << 10,
 		.major = (int)chip->capability / 10,
 		.minor = (int)chip->capability % 10,
-		.multiProcessorCount = (int)chip->sms,
+		.multiProcessorCount = (int)gpu_device_sm_count(runtime.device),
 		.clockRate = (int)chip->clock_khz,
 		.warpSize = TYCHO_WARP_LANES,
 		.regsPerBlock = (int)chip->registers_per_sm,
@@ -142,6 +146,10 @@ static cudaError_t describe(struct cudaDeviceProp *p)
 		.unifiedAddressing = 1,
 		.managedMemory = 1,
 		.concurrentManagedAccess = 1,
+		.cooperativeLaunch = 1,
+		.memoryPoolsSupported = 1,
+		.memoryPoolSupportedHandleTypes =
+			cudaMemHandleTypePosixFileDescriptor,
 	};
 	snprintf(p->name, sizeof(p->name), "Tycho %s", chip->name);
 	for (int axis = 0; axis < 3; axis++) {

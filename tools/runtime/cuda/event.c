@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: MIT
-/* Events. Their times are the device's. */
+#include "runtime/cuda/event.h"
+
 #include <search.h>
 #include <stdlib.h>
 
 #include "runtime/common/pool.h"
+#include "runtime/cuda/graph/capture.h"
+#include "runtime/cuda/ipc/event.h"
+#include "runtime/cuda/memory_pool.h"
 #include "runtime/cuda/stream.h"
 
 #define NS_PER_MS 1e6
-
-struct CUevent_st {
-	LIST_ENTRY(CUevent_st) link;
-	CUcontext context;
-	unsigned int flags;
-	/* NULL until it is recorded. */
-	struct command *record;
-};
+#define KNOWN_FLAGS \
+	(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)
 
 struct timestamp {
 	struct command command;
@@ -25,9 +23,7 @@ struct timestamp {
 static void *events;
 static LIST_HEAD(, CUevent_st) event_list;
 
-static const struct command_type mark_type;
-
-static cudaError_t check(cudaEvent_t event)
+cudaError_t event_check(cudaEvent_t event)
 {
 	return tfind(event, &events, compare_handles) ?
 		       cudaSuccess :
@@ -39,6 +35,8 @@ static void free_event(cudaEvent_t event)
 	tdelete(event, &events, compare_handles);
 	LIST_REMOVE(event, link);
 	command_put(event->record);
+	node_set_clear(&event->captured);
+	shared_event_put(event->shared);
 	free(event);
 }
 
@@ -51,23 +49,36 @@ void events_clear(void)
 	}
 }
 
-static cudaError_t create(cudaEvent_t *result, unsigned int flags)
+cudaError_t event_create(cudaEvent_t *result, unsigned int flags,
+			 struct shared_event *shared)
 {
-	cudaEvent_t event;
+	cudaEvent_t event = calloc(1, sizeof(*event));
 
-	if (!result ||
-	    flags & ~(cudaEventBlockingSync | cudaEventDisableTiming))
-		return cudaErrorInvalidValue;
-	event = calloc(1, sizeof(*event));
 	if (!event || !tsearch(event, &events, compare_handles)) {
+		shared_event_put(shared);
 		free(event);
 		return cudaErrorMemoryAllocation;
 	}
 	LIST_INSERT_HEAD(&event_list, event, link);
 	event->context = context;
 	event->flags = flags;
+	event->shared = shared;
 	*result = event;
 	return cudaSuccess;
+}
+
+static cudaError_t create(cudaEvent_t *result, unsigned int flags)
+{
+	struct shared_event *shared = NULL;
+	cudaError_t error = cudaSuccess;
+
+	if (!result || flags & ~KNOWN_FLAGS)
+		return cudaErrorInvalidValue;
+	if (flags & cudaEventInterprocess)
+		error = flags & cudaEventDisableTiming ?
+				shared_event_create(&shared) :
+				cudaErrorInvalidValue;
+	return error ?: event_create(result, flags, shared);
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned int flags)
@@ -82,7 +93,7 @@ cudaError_t cudaEventCreate(cudaEvent_t *event)
 
 cudaError_t cudaEventDestroy(cudaEvent_t event)
 {
-	cudaError_t error = cuda_enter() ?: check(event);
+	cudaError_t error = cuda_enter() ?: event_check(event);
 
 	if (!error)
 		free_event(event);
@@ -101,65 +112,113 @@ static void release_timestamp(struct command *command)
 	pool_free(&((struct timestamp *)command)->ns);
 }
 
-static cudaError_t record(cudaEvent_t event, cudaStream_t stream)
+static cudaError_t add_record(cudaEvent_t event, cudaStream_t stream)
 {
 	static const struct command_type type = {
 		.submit = submit_timestamp,
 		.release = release_timestamp,
 		.follows = true,
 	};
-	bool is_timed = !(event->flags & cudaEventDisableTiming);
-	struct timestamp *t = command_new(
-		&context->queues, is_timed ? &type : &mark_type, sizeof(*t));
-	cudaError_t error;
+	struct timestamp *t;
 
-	if (!t ||
-	    (is_timed && pool_allocate(sizeof(int64_t), MEMORY_HOST, &t->ns))) {
+	if (event->shared)
+		return shared_event_record(event->shared, stream);
+	if (event->flags & cudaEventDisableTiming)
+		return stream_follow(stream, NULL, 0);
+	t = command_new(&event->context->queues, &type, sizeof(*t));
+	if (!t || pool_allocate(sizeof(int64_t), MEMORY_HOST, &t->ns)) {
 		free(t);
 		return cudaErrorMemoryAllocation;
 	}
-	t->command.group = &event->context->queues;
-	error = stream_add(stream, command_get(&t->command));
-	command_put(error ? &t->command : event->record);
-	if (!error)
-		event->record = &t->command;
-	return error;
+	return stream_add(stream, &t->command);
+}
+
+cudaError_t event_record(cudaEvent_t event, cudaStream_t stream)
+{
+	cudaError_t error = add_record(event, stream);
+
+	if (error)
+		return error;
+	command_put(event->record);
+	event->record = command_get(stream->last);
+	event->frees = memory_pools_frees_of(stream);
+	event->capture_id = 0;
+	return cudaSuccess;
+}
+
+static cudaError_t record(cudaEvent_t event, cudaStream_t stream,
+			  unsigned int flags)
+{
+	const struct work work = { cudaGraphNodeTypeEventRecord,
+				   .event = event };
+
+	if (flags & ~cudaEventRecordExternal)
+		return cudaErrorInvalidValue;
+	if (stream->capturing)
+		return flags ? capture_add(stream, &work) :
+			       capture_record(stream, event);
+	return flags ? cudaErrorIllegalState : event_record(event, stream);
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream,
+				     unsigned int flags)
+{
+	return LOCKED(event_check(event)	   ?:
+			      stream_find(&stream) ?:
+			      record(event, stream, flags));
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 {
-	return LOCKED(check(event)		   ?:
-			      stream_find(&stream) ?:
-						     record(event, stream));
+	return cudaEventRecordWithFlags(event, stream, cudaEventRecordDefault);
+}
+
+/* Before a call that asks whether the event has happened. */
+static cudaError_t check_observable(cudaEvent_t event)
+{
+	return event_check(event)		  ?:
+		       capture_check_event(event) ?:
+						    capture_check_unsafe();
 }
 
 static cudaError_t synchronize(cudaEvent_t event)
 {
 	context = event->context;
-	return stream_wait_for(event->record);
+	if (!event->shared)
+		return stream_wait_for(event->record);
+	shared_event_synchronize(event->shared);
+	queues_poll(&context->queues);
+	return stream_wait_for(NULL);
 }
 
 static cudaError_t query(cudaEvent_t event)
 {
-	if (command_is_done(event->record))
-		return synchronize(event);
-	return queues_poll(&context->queues) ?: cudaErrorNotReady;
+	if (event->shared ? !shared_event_is_done(event->shared) :
+			    !command_is_done(event->record))
+		return queues_poll(&context->queues) ?: cudaErrorNotReady;
+	context = event->context;
+	return stream_wait_for(NULL);
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event)
 {
-	return LOCKED(check(event) ?: query(event));
+	return LOCKED(check_observable(event) ?: query(event));
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event)
 {
-	return LOCKED(check(event) ?: synchronize(event));
+	return LOCKED(check_observable(event)	 ?:
+			      synchronize(event) ?:
+						   memory_pools_settle());
 }
 
 static cudaError_t read_time(cudaEvent_t event, int64_t *ns)
 {
-	if (check(event) || !event->record ||
-	    event->flags & cudaEventDisableTiming)
+	cudaError_t error = event_check(event) ?: capture_check_event(event);
+
+	if (error)
+		return error;
+	if (!event->record || event->flags & cudaEventDisableTiming)
 		return cudaErrorInvalidResourceHandle;
 	if (!command_is_done(event->record))
 		return cudaErrorNotReady;
@@ -180,22 +239,39 @@ cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
 	return error;
 }
 
-static cudaError_t wait_for_event(cudaStream_t stream, cudaEvent_t event)
+cudaError_t event_wait(cudaEvent_t event, cudaStream_t stream)
 {
-	struct command *mark =
-		command_new(&context->queues, &mark_type, sizeof(*mark));
+	cudaError_t error;
 
-	if (!mark || command_need(mark, event->record)) {
-		command_put(mark);
-		return cudaErrorMemoryAllocation;
-	}
-	return stream_add(stream, mark);
+	if (event->capture_id)
+		return cudaErrorCapturedEvent;
+	if (event->shared)
+		return shared_event_wait(event->shared, stream);
+	error = stream_follow(stream, &event->record, 1);
+	if (!error)
+		memory_pools_follow(stream, event->frees);
+	return error;
+}
+
+static cudaError_t wait_for_event(cudaStream_t stream, cudaEvent_t event,
+				  unsigned int flags)
+{
+	const struct work work = { cudaGraphNodeTypeWaitEvent, .event = event };
+
+	if (flags & ~cudaEventWaitExternal)
+		return cudaErrorInvalidValue;
+	if (flags)
+		return stream->capturing ? capture_add(stream, &work) :
+					   cudaErrorIllegalState;
+	if (stream->capturing || event->capture_id)
+		return capture_wait(stream, event);
+	return event_wait(event, stream);
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
 				unsigned int flags)
 {
-	if (flags)
-		return cuda_result(cudaErrorInvalidValue);
-	return LOCKED(check(event) ?: wait_for_event(stream, event));
+	return LOCKED(event_check(event)	   ?:
+			      stream_find(&stream) ?:
+			      wait_for_event(stream, event, flags));
 }

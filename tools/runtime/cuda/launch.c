@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "runtime/cuda/cooperative.h"
+#include "runtime/cuda/graph/capture.h"
 #include "runtime/cuda/launch_errors.h"
 #include "runtime/cuda/nested/nesting.h"
 #include "runtime/cuda/output.h"
@@ -115,26 +117,67 @@ static struct launch *new_launch(CUfunction function,
 		.args = l->args,
 		.extra_stack_bytes = launch_extra_stack(record),
 	};
+	for (uint32_t n = 0; n < record->param_count; n++) {
+		const struct tycho_param_record *p =
+			gpu_kernel_param(function->kernel, n);
+
+		l->args[n] =
+			(struct gpu_arg){ l->params + p->offset, p->bytes };
+	}
 	return l;
 }
 
-static cudaError_t copy_arguments(struct launch *l, void **arguments,
-				  const char *packed, size_t packed_bytes)
+cudaError_t launch_read_extra(void **extra, void **arguments, void **packed,
+			      size_t *packed_bytes)
 {
-	for (uint32_t n = 0; n < l->call.arg_count; n++) {
+	size_t bytes = 0;
+
+	*packed = NULL;
+	for (; extra && *extra != CU_LAUNCH_PARAM_END; extra += 2) {
+		if (arguments || !extra[1])
+			return cudaErrorInvalidValue;
+		if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER)
+			*packed = extra[1];
+		else if (*extra == CU_LAUNCH_PARAM_BUFFER_SIZE)
+			/* Programs point to an int as well as to a size_t. */
+			bytes = *(unsigned int *)extra[1];
+		else
+			return cudaErrorInvalidValue;
+	}
+	*packed_bytes = *packed ? bytes : 0;
+	return cudaSuccess;
+}
+
+cudaError_t launch_pack(CUfunction function, void **arguments,
+			const void *packed, size_t packed_bytes, char *params)
+{
+	const struct gpu_kernel *kernel = function->kernel;
+
+	for (uint32_t n = 0; n < gpu_kernel_record(kernel)->param_count; n++) {
 		const struct tycho_param_record *p =
-			gpu_kernel_param(l->call.kernel, n);
+			gpu_kernel_param(kernel, n);
 
 		if (p->kind == TYCHO_PARAM_SHARED ||
 		    (arguments ? !arguments[n] :
 				 p->offset + p->bytes > packed_bytes))
 			return cudaErrorInvalidValue;
-		l->args[n] =
-			(struct gpu_arg){ l->params + p->offset, p->bytes };
-		memcpy(l->params + p->offset,
-		       arguments ? arguments[n] : packed + p->offset, p->bytes);
+		memcpy(params + p->offset,
+		       arguments ? arguments[n] : (char *)packed + p->offset,
+		       p->bytes);
 	}
 	return cudaSuccess;
+}
+
+cudaError_t launch_check(CUfunction function, const struct launch_shape *shape)
+{
+	cudaError_t error = check_features(function->kernel);
+
+	if (function->module->context != context)
+		return cudaErrorInvalidResourceHandle;
+	error = error ?: check_shape(function, shape);
+	if (error || !shape->is_cooperative)
+		return error;
+	return cooperative_check(function, shape);
 }
 
 cudaError_t launch_function(CUfunction function, struct launch_shape shape,
@@ -143,12 +186,17 @@ cudaError_t launch_function(CUfunction function, struct launch_shape shape,
 {
 	const struct tycho_kernel_record *record =
 		gpu_kernel_record(function->kernel);
-	cudaError_t error = check_features(function->kernel);
+	const struct work work = {
+		cudaGraphNodeTypeKernel,
+		.kernel = { function, shape, arguments,
+			    arguments ? NULL : (void *)packed, packed_bytes },
+	};
+	cudaError_t error;
 	struct launch *l;
 
-	if (function->module->context != context)
-		return cudaErrorInvalidResourceHandle;
-	error = error ?: check_shape(function, &shape);
+	if (is_capturing(&shape.stream))
+		return capture_add(shape.stream, &work);
+	error = launch_check(function, &shape);
 	error = error ?: module_prepare(function->module);
 	error = error ?: textures_update();
 	if (error)
@@ -156,7 +204,10 @@ cudaError_t launch_function(CUfunction function, struct launch_shape shape,
 	l = new_launch(function, &shape);
 	if (!l)
 		return cudaErrorMemoryAllocation;
-	error = copy_arguments(l, arguments, packed, packed_bytes);
+	error = launch_pack(function, arguments, packed, packed_bytes,
+			    l->params);
+	if (!error && shape.is_cooperative)
+		error = cooperative_adopt(l);
 	if (!error && record->features & TYCHO_FEATURE_DEVICE_LAUNCH)
 		error = nesting_adopt(l);
 	if (error) {
@@ -177,6 +228,7 @@ static cudaError_t launch_kernel(const void *kernel, struct launch_shape shape,
 {
 	CUfunction function;
 
+	shape.host_function = kernel;
 	return LOCKED(registry_function(kernel, &function) ?:
 			      launch_function(function, shape, arguments,
 					      packed, packed_bytes));
@@ -187,6 +239,17 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block,
 			     cudaStream_t stream)
 {
 	const struct launch_shape shape = { grid, block, shared_bytes, stream };
+
+	return launch_kernel(kernel, shape, arguments, NULL, 0);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid,
+					dim3 block, void **arguments,
+					size_t shared_bytes,
+					cudaStream_t stream)
+{
+	const struct launch_shape shape = { grid, block, shared_bytes, stream,
+					    .is_cooperative = true };
 
 	return launch_kernel(kernel, shape, arguments, NULL, 0);
 }
@@ -378,4 +441,15 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks,
 	return LOCKED(registry_function(kernel, &function) ?:
 			      function_occupancy(function, threads,
 						 shared_bytes, blocks));
+}
+
+/* The flags are about a cache that never limits our blocks. */
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+	int *blocks, const void *kernel, int threads, size_t shared_bytes,
+	unsigned int flags)
+{
+	if (flags & ~cudaOccupancyDisableCachingOverride)
+		return cuda_result(cudaErrorInvalidValue);
+	return cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+		blocks, kernel, threads, shared_bytes);
 }

@@ -10,6 +10,10 @@ struct launch_shape {
 	dim3 block;
 	size_t shared_bytes;
 	cudaStream_t stream;
+	/* All its blocks must be on the chip at once. */
+	bool is_cooperative;
+	/* What the runtime API calls the kernel, for a graph to tell. */
+	const void *host_function;
 };
 
 struct launch {
@@ -21,6 +25,13 @@ struct launch {
 	struct gpu_arg args[];
 };
 
+cudaError_t launch_check(CUfunction function, const struct launch_shape *shape);
+/* Reads the driver API's list of names and values, which gives the arguments packed. */
+cudaError_t launch_read_extra(void **extra, void **arguments, void **packed,
+			      size_t *packed_bytes);
+/* Lays out the arguments, given as below, in the kernel's param_bytes. */
+cudaError_t launch_pack(CUfunction function, void **arguments,
+			const void *packed, size_t packed_bytes, char *params);
 /* The arguments are either pointed to one by one, or packed. */
 cudaError_t launch_function(CUfunction function, struct launch_shape shape,
 			    void **arguments, const void *packed,

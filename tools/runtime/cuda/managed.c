@@ -141,7 +141,7 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer,
 	    flags != cudaMemAttachSingle)
 		return cuda_result(cudaErrorInvalidValue);
 	return LOCKED(find_range(pointer, bytes, &region, &offset) ?:
-			      stream_find(&stream));
+			      stream_enter(&stream));
 }
 
 CUresult cuMemPrefetchAsync(CUdeviceptr pointer, size_t bytes, CUdevice device,

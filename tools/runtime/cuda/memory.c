@@ -2,7 +2,10 @@
 /* The runtime API's calls that allocate, register and describe memory. */
 #include <errno.h>
 
+#include "runtime/cuda/graph/capture.h"
+#include "runtime/cuda/memory_pool.h"
 #include "runtime/cuda/region.h"
+#include "runtime/cuda/stream.h"
 
 #define HOST_FLAGS                                     \
 	(cudaHostAllocPortable | cudaHostAllocMapped | \
@@ -15,14 +18,16 @@ static cudaError_t allocate(void **pointer, size_t bytes, enum region_kind kind,
 			    unsigned int flags)
 {
 	struct region *region;
+	cudaError_t error;
 
 	if (!pointer)
 		return cudaErrorInvalidValue;
 	*pointer = NULL;
 	if (!bytes)
 		return cudaSuccess;
-	if (region_allocate(bytes, kind, &region))
-		return cudaErrorMemoryAllocation;
+	error = capture_check_unsafe() ?: region_allocate(bytes, kind, &region);
+	if (error)
+		return error;
 	region->flags = flags;
 	*pointer = region_start(region);
 	return cudaSuccess;
@@ -81,6 +86,10 @@ cudaError_t cudaMallocHost(void **pointer, size_t bytes)
 
 static cudaError_t free_device_memory(void *pointer)
 {
+	if (memory_pools_own(pointer))
+		return capture_check_unsafe()	  ?:
+			       streams_wait_all() ?:
+			       memory_pools_free(pointer, NULL);
 	if (region_starting_at(pointer, REGION_MANAGED))
 		return region_free(pointer, REGION_MANAGED);
 	return pointer ? region_free(pointer, REGION_DEVICE) : cudaSuccess;
@@ -143,7 +152,8 @@ cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned int flags)
 	if (!pointer || !bytes || bytes > UINTPTR_MAX - (uintptr_t)pointer ||
 	    flags & ~REGISTER_FLAGS)
 		return cuda_result(cudaErrorInvalidValue);
-	return LOCKED(register_memory(pointer, bytes, flags));
+	return LOCKED(capture_check_unsafe() ?:
+			      register_memory(pointer, bytes, flags));
 }
 
 cudaError_t cudaHostUnregister(void *pointer)

@@ -54,6 +54,7 @@ fat_binary_dep = declare_dependency(
 cuda_dir = data_dir / 'cuda'
 cuda_sources = files(
   'context.c',
+  'cooperative.c',
   'copy.c',
   'device.c',
   'event.c',
@@ -61,6 +62,8 @@ cuda_sources = files(
   'launch.c',
   'managed.c',
   'memory.c',
+  'memory_pool.c',
+  'memory_pool_calls.c',
   'module.c',
   'output.c',
   'per_thread.c',
@@ -71,7 +74,10 @@ cuda_sources = files(
   'transfer.c',
 )
 subdir('driver')
+subdir('graph')
+subdir('ipc')
 subdir('nested')
+subdir('nvtx')
 subdir('texture')
 cuda_library = shared_library(
   'tycho-cuda',
@@ -109,7 +115,13 @@ shared_library(
   install: true,
   install_dir: cuda_dir / 'lib64',
 )
-foreach name : ['libcuda.so', 'libcudadevrt.so', 'libcudart.so', 'libcudart_static.so']
+foreach name : [
+  'libcuda.so',
+  'libcudadevrt.so',
+  'libcudart.so',
+  'libcudart_static.so',
+  'libnvToolsExt.so',
+]
   install_symlink(
     name,
     pointing_to: 'libtycho-cuda.so.0',

@@ -110,6 +110,39 @@ RUNTIME_CALL(cudaMemcpy2DFromArray,
 	(void *to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
 	 size_t height, enum cudaMemcpyKind kind),
 	to, pitch, from, x, y, width, height, kind)
+RUNTIME_CALL(cudaEventRecordWithFlags,
+	(cudaEvent_t event, cudaStream_t stream, unsigned int flags),
+	event, stream, flags)
+RUNTIME_CALL(cudaLaunchCooperativeKernel,
+	(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
+	 cudaStream_t stream),
+	kernel, grid, block, arguments, shared_bytes, stream)
+RUNTIME_CALL(cudaMallocAsync,
+	(void **pointer, size_t bytes, cudaStream_t stream),
+	pointer, bytes, stream)
+RUNTIME_CALL(cudaMallocFromPoolAsync,
+	(void **pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream),
+	pointer, bytes, pool, stream)
+RUNTIME_CALL(cudaFreeAsync, (void *pointer, cudaStream_t stream), pointer, stream)
+RUNTIME_CALL(cudaGraphLaunch, (cudaGraphExec_t exec, cudaStream_t stream), exec, stream)
+RUNTIME_CALL(cudaGraphUpload, (cudaGraphExec_t exec, cudaStream_t stream), exec, stream)
+RUNTIME_CALL(cudaStreamBeginCapture,
+	(cudaStream_t stream, enum cudaStreamCaptureMode mode),
+	stream, mode)
+RUNTIME_CALL(cudaStreamEndCapture, (cudaStream_t stream, cudaGraph_t *graph), stream, graph)
+RUNTIME_CALL(cudaStreamIsCapturing,
+	(cudaStream_t stream, enum cudaStreamCaptureStatus *status),
+	stream, status)
+RUNTIME_CALL(cudaStreamGetCaptureInfo,
+	(cudaStream_t stream, enum cudaStreamCaptureStatus *status, unsigned long long *id),
+	stream, status, id)
+RUNTIME_CALL(cudaStreamGetCaptureInfo_v2,
+	(cudaStream_t stream, enum cudaStreamCaptureStatus *status, unsigned long long *id,
+	 cudaGraph_t *graph, const cudaGraphNode_t **dependencies, size_t *count),
+	stream, status, id, graph, dependencies, count)
+RUNTIME_CALL(cudaStreamUpdateCaptureDependencies,
+	(cudaStream_t stream, cudaGraphNode_t *dependencies, size_t count, unsigned int flags),
+	stream, dependencies, count, flags)
 DRIVER_CALL(cuLaunchKernel,
 	(CUfunction function, unsigned int grid_x, unsigned int grid_y, unsigned int grid_z,
 	 unsigned int block_x, unsigned int block_y, unsigned int block_z,

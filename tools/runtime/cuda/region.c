@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "runtime/cuda/texture/array.h"
+#include "runtime/cuda/graph/capture.h"
+#include "runtime/cuda/ipc/memory.h"
 #include "runtime/cuda/managed.h"
 #include "runtime/cuda/stream.h"
 
@@ -82,6 +84,12 @@ static void remove_all(struct region_list *list)
 	}
 }
 
+void regions_remove_retired(void)
+{
+	if (!LIST_EMPTY(&context->retired_regions) && streams_are_idle())
+		remove_all(&context->retired_regions);
+}
+
 static enum memory_kind memory_for(enum region_kind kind)
 {
 	if (kind == REGION_MANAGED || kind == REGION_MANAGED_VARIABLE)
@@ -98,8 +106,7 @@ cudaError_t region_allocate(size_t bytes, enum region_kind kind,
 		.context = kind == REGION_MANAGED_VARIABLE ? NULL : context,
 	};
 
-	if (!LIST_EMPTY(&context->retired_regions) && streams_are_idle())
-		remove_all(&context->retired_regions);
+	regions_remove_retired();
 	if (pool_allocate(bytes, memory_for(kind), &model.memory))
 		return cudaErrorMemoryAllocation;
 	if (region_add(&model)) {
@@ -117,7 +124,9 @@ void region_remove(struct region *region)
 		LIST_REMOVE(region, link);
 	if (region->has_advice)
 		managed_forget_advice(region);
-	if (region->memory.slab)
+	if (region->shared)
+		shared_memory_free(region->shared);
+	if (region->memory.slab && region->kind != REGION_POOLED)
 		pool_free(&region->memory);
 	if (region->kind == REGION_REGISTERED_ALIAS)
 		gpu_buffer_destroy(region->pinned);
@@ -130,7 +139,7 @@ cudaError_t region_free(const void *pointer, enum region_kind kind)
 {
 	struct region *region = region_starting_at(pointer, kind);
 	CUcontext owner = region ? region->context : NULL;
-	cudaError_t error = streams_wait_all();
+	cudaError_t error = capture_check_unsafe() ?: streams_wait_all();
 
 	if (!error && owner && owner != context) {
 		context = owner;

@@ -14,6 +14,10 @@ enum region_kind {
 	REGION_RETIRED,
 	/* cuMemMap()'s memory, once the GPU may use it. The CPU does not see it. */
 	REGION_MAPPED,
+	/* From a memory pool, from a graph's node, and from another process. */
+	REGION_POOLED,
+	REGION_GRAPH,
+	REGION_IMPORTED,
 	/* A module's. */
 	REGION_VARIABLE,
 	/* These three have one address for the CPU and the GPU. */
@@ -37,6 +41,8 @@ struct region {
 	LIST_ENTRY(region) link;
 	/* cudaMemAdvise() has been called on it. */
 	bool has_advice;
+	/* Once another process may have it too. */
+	struct shared_memory *shared;
 	union {
 		/* REGION_REGISTERED and its alias share it; the alias owns it. */
 		struct gpu_buffer *pinned;
@@ -44,6 +50,10 @@ struct region {
 		struct cudaArray *array;
 		/* REGION_MANAGED_VARIABLE: one for each context that has it. */
 		unsigned int users;
+		/* REGION_POOLED. */
+		struct pool_block *block;
+		/* REGION_GRAPH. */
+		struct graph_range *range;
 		/* REGION_VARIABLE. */
 		struct gpu_module *module;
 	};
@@ -65,6 +75,8 @@ void region_remove(struct region *region);
 cudaError_t region_free(const void *pointer, enum region_kind kind);
 /* Likewise with no wait: it stays until its context is next found idle. */
 void region_retire(struct region *region);
+/* Removes the retired ones, if the current context is idle. */
+void regions_remove_retired(void);
 /* Removes those of the current context. */
 void regions_clear(void);
 

@@ -37,6 +37,17 @@ struct launch {
 	unsigned int attribute_count;
 };
 
+/* cudaGraphEdgeData. Zeros are an ordinary edge, which is all that we have. */
+struct edge {
+	unsigned char bytes[8];
+};
+
+/* cudaGraphExecUpdateResultInfo. */
+struct update_result {
+	enum cudaGraphExecUpdateResult result;
+	cudaGraphNode_t bad_node, bad_dependency;
+};
+
 cudaError_t launch_with_attributes(const struct launch *launch,
 				   const void *kernel, void **arguments)
 	NAMED(cudaLaunchKernelExC);
@@ -53,14 +64,39 @@ cudaError_t prefetch(const void *pointer, size_t bytes,
 struct cudaChannelFormatDesc make_format(int x, int y, int z, int w,
 					 enum cudaChannelFormatKind kind)
 	NAMED(cudaCreateChannelDesc);
-cudaError_t count_blocks(int *blocks, const void *kernel, int threads,
-			 size_t shared_bytes, unsigned int flags)
-	NAMED(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags);
 cudaError_t get_kernel(const void **kernel, const void *function)
 	NAMED(__cudaGetKernel);
 cudaError_t launch_kernel(const void *kernel, dim3 grid, dim3 block,
 			  void **arguments, size_t shared_bytes,
 			  cudaStream_t stream) NAMED(__cudaLaunchKernel);
+cudaError_t instantiate(cudaGraphExec_t *exec, cudaGraph_t graph,
+			unsigned long long flags) NAMED(cudaGraphInstantiate);
+cudaError_t update(cudaGraphExec_t exec, cudaGraph_t graph,
+		   struct update_result *result) NAMED(cudaGraphExecUpdate);
+cudaError_t add_edges(cudaGraph_t graph, const cudaGraphNode_t *from,
+		      const cudaGraphNode_t *to, const struct edge *data,
+		      size_t count) NAMED(cudaGraphAddDependencies);
+cudaError_t remove_edges(cudaGraph_t graph, const cudaGraphNode_t *from,
+			 const cudaGraphNode_t *to, const struct edge *data,
+			 size_t count) NAMED(cudaGraphRemoveDependencies);
+cudaError_t get_edges(cudaGraph_t graph, cudaGraphNode_t *from,
+		      cudaGraphNode_t *to, struct edge *data, size_t *count)
+	NAMED(cudaGraphGetEdges);
+cudaError_t get_dependencies(cudaGraphNode_t node, cudaGraphNode_t *nodes,
+			     struct edge *data, size_t *count)
+	NAMED(cudaGraphNodeGetDependencies);
+cudaError_t get_dependents(cudaGraphNode_t node, cudaGraphNode_t *nodes,
+			   struct edge *data, size_t *count)
+	NAMED(cudaGraphNodeGetDependentNodes);
+cudaError_t get_capture(cudaStream_t stream,
+			enum cudaStreamCaptureStatus *status,
+			unsigned long long *id, cudaGraph_t *graph,
+			const cudaGraphNode_t **nodes, const struct edge **data,
+			size_t *count) NAMED(cudaStreamGetCaptureInfo);
+cudaError_t update_capture(cudaStream_t stream, cudaGraphNode_t *nodes,
+			   const struct edge *data, size_t count,
+			   unsigned int flags)
+	NAMED(cudaStreamUpdateCaptureDependencies);
 
 #define AT(offset, name)                          \
 	{ offset, offsetof(cudaDeviceProp, name), \
@@ -176,14 +212,6 @@ struct cudaChannelFormatDesc make_format(int x, int y, int z, int w,
 	return (struct cudaChannelFormatDesc){ x, y, z, w, kind };
 }
 
-/* The flags are about a cache that never limits our blocks. */
-cudaError_t count_blocks(int *blocks, const void *kernel, int threads,
-			 size_t shared_bytes, unsigned int flags)
-{
-	return cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-		blocks, kernel, threads, shared_bytes);
-}
-
 /* A kernel's handle is its function on the host. */
 cudaError_t get_kernel(const void **kernel, const void *function)
 {
@@ -211,4 +239,97 @@ cudaError_t launch_with_attributes(const struct launch *launch,
 			return cudaErrorNotSupported;
 	return cudaLaunchKernel(kernel, launch->grid, launch->block, arguments,
 				launch->shared_bytes, launch->stream);
+}
+
+cudaError_t instantiate(cudaGraphExec_t *exec, cudaGraph_t graph,
+			unsigned long long flags)
+{
+	return cudaGraphInstantiateWithFlags(exec, graph, flags);
+}
+
+cudaError_t update(cudaGraphExec_t exec, cudaGraph_t graph,
+		   struct update_result *result)
+{
+	struct update_result ours = { 0 };
+	cudaError_t error = OURS(
+		cudaGraphExecUpdate)(exec, graph, &ours.bad_node, &ours.result);
+
+	if (result)
+		*result = ours;
+	return error;
+}
+
+static cudaError_t check_edges(const struct edge *data, size_t count)
+{
+	static const struct edge ordinary;
+
+	for (size_t n = 0; data && n < count; n++)
+		if (memcmp(&data[n], &ordinary, sizeof(ordinary)))
+			return cudaErrorNotSupported;
+	return cudaSuccess;
+}
+
+static void clear_edges(struct edge *data, const size_t *count)
+{
+	if (data && count)
+		memset(data, 0, *count * sizeof(*data));
+}
+
+cudaError_t add_edges(cudaGraph_t graph, const cudaGraphNode_t *from,
+		      const cudaGraphNode_t *to, const struct edge *data,
+		      size_t count)
+{
+	return check_edges(data, count) ?:
+		       OURS(cudaGraphAddDependencies)(graph, from, to, count);
+}
+
+cudaError_t remove_edges(cudaGraph_t graph, const cudaGraphNode_t *from,
+			 const cudaGraphNode_t *to, const struct edge *data,
+			 size_t count)
+{
+	return check_edges(data, count) ?:
+		       OURS(cudaGraphRemoveDependencies)(graph, from, to,
+							 count);
+}
+
+cudaError_t get_edges(cudaGraph_t graph, cudaGraphNode_t *from,
+		      cudaGraphNode_t *to, struct edge *data, size_t *count)
+{
+	clear_edges(data, count);
+	return OURS(cudaGraphGetEdges)(graph, from, to, count);
+}
+
+cudaError_t get_dependencies(cudaGraphNode_t node, cudaGraphNode_t *nodes,
+			     struct edge *data, size_t *count)
+{
+	clear_edges(data, count);
+	return OURS(cudaGraphNodeGetDependencies)(node, nodes, count);
+}
+
+cudaError_t get_dependents(cudaGraphNode_t node, cudaGraphNode_t *nodes,
+			   struct edge *data, size_t *count)
+{
+	clear_edges(data, count);
+	return OURS(cudaGraphNodeGetDependentNodes)(node, nodes, count);
+}
+
+/* The array of edges would have to outlast the call, and nothing here owns one. */
+cudaError_t get_capture(cudaStream_t stream,
+			enum cudaStreamCaptureStatus *status,
+			unsigned long long *id, cudaGraph_t *graph,
+			const cudaGraphNode_t **nodes, const struct edge **data,
+			size_t *count)
+{
+	return data ? cudaErrorNotSupported :
+		      cudaStreamGetCaptureInfo_v2(stream, status, id, graph,
+						  nodes, count);
+}
+
+cudaError_t update_capture(cudaStream_t stream, cudaGraphNode_t *nodes,
+			   const struct edge *data, size_t count,
+			   unsigned int flags)
+{
+	return check_edges(data, count) ?:
+		       OURS(cudaStreamUpdateCaptureDependencies)(stream, nodes,
+								 count, flags);
 }

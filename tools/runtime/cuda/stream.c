@@ -8,24 +8,12 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "runtime/cuda/event.h"
+#include "runtime/cuda/graph/capture.h"
+#include "runtime/cuda/memory_pool.h"
 #include "runtime/cuda/output.h"
 
 #define GREATEST_PRIORITY (-5)
-
-struct CUstream_st {
-	LIST_ENTRY(CUstream_st) link;
-	CUcontext context;
-	/* For a thread's default stream, the address of its thread_mark. */
-	const void *thread;
-	unsigned int flags;
-	int priority;
-	struct queue *queue;
-	struct command *last;
-	struct command_list held;
-	bool has_thread;
-	/* It is freed once its commands have ended. */
-	bool is_destroyed;
-};
 
 struct callback {
 	struct command command;
@@ -45,6 +33,7 @@ static const struct command_type mark_type;
 
 static void free_stream(cudaStream_t stream)
 {
+	capture_forget_stream(stream);
 	LIST_REMOVE(stream, link);
 	command_put(stream->last);
 	free(stream);
@@ -83,6 +72,7 @@ static cudaError_t acquire_queue(cudaStream_t stream, int priority)
 static cudaError_t create(cudaStream_t *result, unsigned int flags,
 			  int priority)
 {
+	static uint64_t last_id;
 	cudaStream_t stream = calloc(1, sizeof(*stream));
 	cudaError_t error = cudaSuccess;
 
@@ -100,6 +90,7 @@ static cudaError_t create(cudaStream_t *result, unsigned int flags,
 		free(stream);
 		return error;
 	}
+	stream->id = ++last_id;
 	stream->context = context;
 	stream->flags = flags;
 	STAILQ_INIT(&stream->held);
@@ -116,6 +107,10 @@ static cudaError_t need_default_stream(void)
 
 static void mark_destroyed(cudaStream_t stream)
 {
+	for (int n = 0; n < MAX_BRANCHES; n++)
+		if (stream->branches[n])
+			mark_destroyed(stream->branches[n]);
+	capture_forget_stream(stream);
 	stream->thread = NULL;
 	stream->is_destroyed = true;
 	stream->queue->streams--;
@@ -178,7 +173,20 @@ cudaError_t stream_enter(cudaStream_t *handle)
 
 	if (!error)
 		context = (*handle)->context;
+	error = error ?: capture_check_stream(*handle);
 	return error ?: (cudaError_t)context->queues.failure;
+}
+
+cudaError_t stream_branch(cudaStream_t stream, unsigned int number,
+			  cudaStream_t *branch)
+{
+	cudaError_t error = cudaSuccess;
+
+	if (number && !stream->branches[number])
+		error = create(&stream->branches[number], cudaStreamNonBlocking,
+			       stream->priority);
+	*branch = number ? stream->branches[number] : stream;
+	return error;
 }
 
 /*
@@ -280,6 +288,21 @@ cudaError_t stream_add_copy(cudaStream_t stream, struct command *command,
 	command->state = COMMAND_DONE;
 	command_put(command);
 	return error;
+}
+
+cudaError_t stream_follow(cudaStream_t stream, struct command *const *earlier,
+			  size_t count)
+{
+	struct command *mark =
+		command_new(&context->queues, &mark_type, sizeof(*mark));
+	int error = mark ? 0 : -ENOMEM;
+
+	for (size_t n = 0; n < count && !error; n++)
+		error = command_need(mark, earlier[n]);
+	if (!error)
+		return stream_add(stream, mark);
+	command_put(mark);
+	return cudaErrorMemoryAllocation;
 }
 
 cudaError_t stream_wait_for(struct command *command)
@@ -447,7 +470,7 @@ cudaError_t cudaStreamQuery(cudaStream_t stream)
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
-	return LOCKED(stream_wait(stream));
+	return LOCKED(stream_wait(stream) ?: memory_pools_settle());
 }
 
 static void call_back(struct command *command, int status)
@@ -486,9 +509,19 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream,
 		.handle = stream, .with_status = callback, .data = data }));
 }
 
+cudaError_t stream_call(cudaStream_t stream, cudaHostFn_t function, void *data)
+{
+	const struct work work = { cudaGraphNodeTypeHost,
+				   .host = { function, data } };
+
+	if (is_capturing(&stream))
+		return capture_add(stream, &work);
+	return add_callback((struct callback){
+		.handle = stream, .plain = function, .data = data });
+}
+
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function,
 			       void *data)
 {
-	return LOCKED(add_callback((struct callback){
-		.handle = stream, .plain = function, .data = data }));
+	return LOCKED(stream_call(stream, function, data));
 }

@@ -17,8 +17,9 @@
 struct staging {
 	SLIST_ENTRY(staging) link;
 	struct allocation memory;
-	/* The engine has it until this is done. */
+	/* A stream has it until this is done. */
 	struct command *use;
+	uint64_t stream_id;
 	/* The CPU has it. */
 	bool is_taken;
 };
@@ -41,17 +42,22 @@ static uint64_t offset_of(const struct tycho_copy_end *end, uint64_t row,
 	return slice * end->slice_pitch + row * end->row_pitch;
 }
 
-void transfer_by_cpu(const struct tycho_copy *copy)
+static void move_rows(const struct tycho_copy *copy)
 {
 	char *to = gpu_pointer(copy->to.address);
 	const char *from = gpu_pointer(copy->from.address);
 
-	pthread_mutex_unlock(&runtime.lock);
 	for (uint32_t z = 0; z < copy->slices; z++)
 		for (uint32_t y = 0; y < copy->rows; y++)
 			memmove(to + offset_of(&copy->to, y, z),
 				from + offset_of(&copy->from, y, z),
 				copy->row_bytes);
+}
+
+void transfer_by_cpu(const struct tycho_copy *copy)
+{
+	pthread_mutex_unlock(&runtime.lock);
+	move_rows(copy);
 	pthread_mutex_lock(&runtime.lock);
 }
 
@@ -102,6 +108,19 @@ static struct staging *find_idle(unsigned int *count)
 	return NULL;
 }
 
+static struct staging *new_staging(void)
+{
+	struct staging *staging = calloc(1, sizeof(*staging));
+
+	if (!staging ||
+	    pool_take(STAGING_BYTES, MEMORY_HOST, &staging->memory)) {
+		free(staging);
+		return NULL;
+	}
+	SLIST_INSERT_HEAD(&context->staging, staging, link);
+	return staging;
+}
+
 /* It waits for no other stream, which might in turn be waiting for this copy. */
 static cudaError_t take_staging(cudaStream_t stream, struct staging **result)
 {
@@ -115,15 +134,10 @@ static cudaError_t take_staging(cudaStream_t stream, struct staging **result)
 			return error;
 		staging = find_idle(&count);
 	}
-	if (!staging) {
-		staging = calloc(1, sizeof(*staging));
-		if (!staging ||
-		    pool_take(STAGING_BYTES, MEMORY_HOST, &staging->memory)) {
-			free(staging);
-			return cudaErrorMemoryAllocation;
-		}
-		SLIST_INSERT_HEAD(&context->staging, staging, link);
-	}
+	staging = staging ?: new_staging();
+	if (!staging)
+		return cudaErrorMemoryAllocation;
+	staging->stream_id = 0;
 	staging->is_taken = true;
 	*result = staging;
 	return cudaSuccess;
@@ -247,6 +261,62 @@ cudaError_t transfer_download(const struct tycho_copy *copy,
 		done += bytes_of(&piece);
 	}
 	return finish_download(&before, error);
+}
+
+static void perform(struct command *command, int failure)
+{
+	if (!failure)
+		move_rows(&((struct transfer *)command)->copy);
+}
+
+cudaError_t transfer_defer_to_cpu(const struct tycho_copy *copy,
+				  cudaStream_t stream)
+{
+	static const struct command_type type = { .perform = perform };
+	struct transfer *t = command_new(&context->queues, &type, sizeof(*t));
+
+	if (!t)
+		return cudaErrorMemoryAllocation;
+	t->copy = *copy;
+	return stream_add(stream, &t->command);
+}
+
+/* A stream's deferred copies follow one another, so one buffer serves them all. */
+static struct staging *staging_for_deferred(cudaStream_t stream)
+{
+	struct staging *staging;
+	unsigned int count;
+
+	SLIST_FOREACH(staging, &context->staging, link)
+	if (staging->stream_id == stream->id)
+		return staging;
+	return find_idle(&count) ?: new_staging();
+}
+
+cudaError_t transfer_defer(const struct tycho_copy *copy, bool uploads,
+			   cudaStream_t stream)
+{
+	struct staging *staging = staging_for_deferred(stream);
+	cudaError_t error = cudaSuccess;
+
+	if (!staging)
+		return cudaErrorMemoryAllocation;
+	for (uint64_t done = 0; done < bytes_of(copy) && !error;) {
+		struct tycho_copy first = piece_at(copy, done), second;
+
+		pass_through(&staging->memory, &first, &second);
+		if (uploads)
+			error = transfer_defer_to_cpu(&first, stream) ?:
+					transfer_queue(&second, stream);
+		else
+			error = transfer_queue(&first, stream) ?:
+					transfer_defer_to_cpu(&second, stream);
+		done += bytes_of(&first);
+	}
+	command_put(staging->use);
+	staging->use = command_get(stream->last);
+	staging->stream_id = stream->id;
+	return error;
 }
 
 void transfers_clear(void)

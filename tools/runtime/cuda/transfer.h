@@ -20,6 +20,11 @@ cudaError_t transfer_download(const struct tycho_copy *copy,
 			      cudaStream_t stream);
 /* Both ends have the CPU's addresses. It drops the lock meanwhile. */
 void transfer_by_cpu(const struct tycho_copy *copy);
+/* These two are like the three above, but the stream's thread does the CPU's part. */
+cudaError_t transfer_defer(const struct tycho_copy *copy, bool uploads,
+			   cudaStream_t stream);
+cudaError_t transfer_defer_to_cpu(const struct tycho_copy *copy,
+				  cudaStream_t stream);
 /* Frees the current context's staging buffers, once its queues have gone. */
 void transfers_clear(void);
 

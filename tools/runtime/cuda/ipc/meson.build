@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+cuda_sources += files('event.c', 'handle.c', 'memory.c')
