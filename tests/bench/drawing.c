@@ -95,9 +95,10 @@ static void build_landscape(uint32_t triangles)
 	draw->shaders[SCENE_PIXEL] = "pixel_texture_tinted";
 }
 
-static void prepare_ours(void)
+static void prepare_ours(unsigned int threads)
 {
-	struct rig *rig = rig_create(NULL);
+	struct rig *rig =
+		rig_create(&(struct rig_options){ .threads = threads });
 
 	rig_load(rig, scene_shaders());
 	staged_init(&staged, rig, scene_shaders(), &scene);
@@ -114,7 +115,7 @@ static void time_our_drawing(void)
 	double seconds;
 
 	build_landscape(TRIANGLES);
-	prepare_ours();
+	prepare_ours(1);
 	seconds = median_seconds(draw_ours);
 	printf("draw: %.3f ms of host time, %.3f ms of device time\n",
 	       1e3 * seconds, 1e-6 * device_ns);
@@ -122,6 +123,8 @@ static void time_our_drawing(void)
 
 struct renderer {
 	const char *name;
+	/* 0 for Mesa's, which have one. */
+	unsigned int threads;
 	/* Shared with the child that draws it. */
 	struct picture picture;
 	double seconds;
@@ -132,7 +135,7 @@ static double time_ours(const void *what)
 	struct renderer renderer = *(const struct renderer *)what;
 	double seconds;
 
-	prepare_ours();
+	prepare_ours(renderer.threads);
 	seconds = median_seconds(draw_ours);
 	staged_read(&staged, &renderer.picture);
 	return seconds;
@@ -185,7 +188,7 @@ static double peak_kib(const void *triangles)
 
 	build_landscape(*(const uint32_t *)triangles);
 	before = status_kib("VmRSS:");
-	prepare_ours();
+	prepare_ours(1);
 	draw_ours();
 	return status_kib("VmHWM:") - before - staged.bytes / 1024.0;
 }
@@ -204,19 +207,22 @@ static void compare_memory(void)
 /* Exits if the pictures differ, or if our memory grows with the triangles. */
 static void compare_drawing(void)
 {
-	struct renderer all[] = { { "Tycho" }, { "softpipe" }, { "llvmpipe" } };
+	struct renderer all[] = { { "Tycho", 1 },
+				  { "2 threads", 2 },
+				  { "softpipe" },
+				  { "llvmpipe" } };
 	struct renderer reference = { "llvmpipe" }, *ours = &all[0];
 
 	compare_memory();
 	build_landscape(TRIANGLES);
 	run_renderer(&reference, draw_reference);
-	printf("%d textured triangles over %.0f%% of %dx%d pixels, one thread each\n",
+	printf("%d textured triangles over %.0f%% of %dx%d pixels, on one thread unless stated\n",
 	       TRIANGLES, 100 * picture_coverage(&reference.picture, &scene),
 	       SIZE, SIZE);
 	printf("%-10s %21s %9s %38s\n", "", "median host time, ms", "Tycho/it",
 	       "pixels unlike llvmpipe's most precise");
 	for (size_t i = 0; i < sizeof(all) / sizeof(all[0]); i++) {
-		run_renderer(&all[i], i ? time_mesa : time_ours);
+		run_renderer(&all[i], all[i].threads ? time_ours : time_mesa);
 		printf("%-10s %21.2f %9.2f %37.2f%%\n", all[i].name,
 		       1e3 * all[i].seconds, ours->seconds / all[i].seconds,
 		       100 * picture_difference(&all[i].picture,

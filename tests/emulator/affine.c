@@ -331,7 +331,9 @@ static void affine_values_change_no_bit_fault_or_device_time(void **state)
 	int faults = 0, saves = 0;
 
 	run_kernels(state, EMULATOR_PLAIN, plain);
-	for (int path = 0; path < EMULATOR_PLAIN; path++) {
+	for (int path = 0; path < EMULATOR_PATHS; path++) {
+		if (path == EMULATOR_PLAIN)
+			continue;
 		run_kernels(state, path, quick);
 		for (int seed = 0; seed < KERNELS; seed++)
 			if (memcmp(&quick[seed], &plain[seed], sizeof(*plain)))

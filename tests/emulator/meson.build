@@ -12,7 +12,7 @@ instructions = executable(
   'warp.c',
   dependencies: [fixture_dep, m_dep, dependency('mpfr')],
 )
-foreach path : ['portable', 'avx2', 'avx512']
+foreach path : ['portable', 'avx2', 'avx512', 'eager']
   test('emulator-instructions-' + path, instructions, args: path, protocol: 'tap', timeout: 300)
 endforeach
 
@@ -34,6 +34,8 @@ foreach name, args : {
   'mmu': [],
   'paths': [],
   'preemption': tangle.full_path(),
+  'quanta': [],
+  'regions': [],
   'riscv': riscv_image.full_path(),
   'untrusted': [],
 }

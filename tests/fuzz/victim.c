@@ -9,7 +9,8 @@ struct victim *victim_begin(void)
 
 	if (!victim.rig) {
 		struct rig *rig = rig_create(&(struct rig_options){
-			(const char *[]){ "sms=2", NULL } });
+			(const char *[]){ "sms=2", NULL },
+			.widest_path = EMULATOR_EAGER });
 
 		victim.rig = rig;
 		rig->queue.flags = TYCHO_BIND_LONG_RUNNING;

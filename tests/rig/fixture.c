@@ -89,6 +89,8 @@ bool fixture_choose_path(int argc, char **argv)
 		fixture_options.widest_path = EMULATOR_PORTABLE;
 	else if (!strcmp(wanted, "avx2"))
 		fixture_options.widest_path = EMULATOR_AVX2;
+	else if (!strcmp(wanted, "eager"))
+		fixture_options.widest_path = EMULATOR_EAGER;
 	rig = rig_create(&fixture_options);
 	available = !strcmp(emulator_path(rig->emulator), wanted);
 	rig_destroy(rig);

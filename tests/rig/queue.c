@@ -173,7 +173,7 @@ int rig_wait(struct rig *rig, struct rig_queue *queue,
 
 	while (!rig_finished(rig, queue) && !emulator_idle_ns(rig->emulator) &&
 	       emulator_time_ns(rig->emulator) < deadline)
-		emulator_step(rig->emulator, EMULATOR_QUANTUM_NS);
+		emulator_advance(rig->emulator, deadline);
 
 	if (status->state == TYCHO_SLOT_FAULTED) {
 		err = -EFAULT;

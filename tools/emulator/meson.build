@@ -12,7 +12,14 @@ if host_machine.cpu_family() == 'x86_64'
     'avx512': ['-DEXECUTE_AVX512', '-march=x86-64-v4', '-mno-vzeroupper']
     + cc.get_supported_arguments('-mno-stv'),
   }
+  emulator_deps += cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h')
 endif
+generator_sources = files(
+  'execute/generate/lower.c',
+  'execute/generate/regions.c',
+  'execute/generate/values.c',
+  'execute/generate/x86.c',
+)
 executors = []
 foreach path, path_args : execute_paths
   executors += static_library(
@@ -41,6 +48,7 @@ foreach path, path_args : execute_paths
     'graphics/output.c',
     'graphics/rasteriser.c',
     'graphics/setup.c',
+    path == 'avx512' ? generator_sources : [],
     # Tracking variables through so much inlining would double the build's time.
     # Pairing scalars up in vectors stalls the host's stores.
     c_args: path_args + exact_args + ['-frounding-math', '-g1', '-fno-tree-slp-vectorize'],
@@ -67,6 +75,7 @@ emulator_dep = declare_dependency(
     'engine/engine.c',
     'engine/eviction.c',
     'engine/method.c',
+    'engine/quantum.c',
     'engine/save.c',
     'engine/switch_time.c',
     'engine/victims.c',

@@ -291,6 +291,7 @@ static void paths_and_threads_agree_on_bytes_and_device_time(void **state)
 	static const struct rig_options ways[] = {
 		{ .widest_path = EMULATOR_PORTABLE },
 		{ .widest_path = EMULATOR_AVX2 },
+		{ .widest_path = EMULATOR_EAGER },
 		{ .threads = 1 },
 		{ .threads = 2 },
 		{ .threads = 5, .widest_path = EMULATOR_PORTABLE },

@@ -10,6 +10,8 @@
 static const struct executor *choose_executor(enum emulator_path most)
 {
 #ifdef __x86_64__
+	if (most == EMULATOR_EAGER && __builtin_cpu_supports("x86-64-v4"))
+		return &executor_eager;
 	if (most <= EMULATOR_AVX512 && __builtin_cpu_supports("x86-64-v4"))
 		return &executor_avx512;
 	if (most <= EMULATOR_AVX2 && __builtin_cpu_supports("x86-64-v3"))
@@ -187,7 +189,8 @@ static void work_until(struct emulator *emulator, uint64_t until)
 	struct riscv *core = &emulator->core;
 
 	if (core->state == RISCV_RUNNING) {
-		run_core(emulator, until);
+		run_core(emulator,
+			 MIN(until, core->cycle + engine->usual_quantum));
 		engine_catch_up(engine, core->cycle);
 		if (core->state == RISCV_CRASHED)
 			emulator_report_core(emulator, TYCHO_CORE_CRASHED);
@@ -201,8 +204,7 @@ static void work_until(struct emulator *emulator, uint64_t until)
 
 void emulator_step(struct emulator *emulator, uint64_t limit_ns)
 {
-	uint64_t cycles = ns_to_cycles(&emulator->chip,
-				       MIN(limit_ns, EMULATOR_QUANTUM_NS));
+	uint64_t cycles = ns_to_cycles(&emulator->chip, limit_ns);
 
 	work_until(emulator, emulator->core.cycle + MAX(cycles, 1));
 }
@@ -239,15 +241,13 @@ void emulator_pass_time(struct emulator *emulator, uint64_t ns)
 
 bool emulator_advance(struct emulator *emulator, uint64_t until_ns)
 {
-	uint64_t quantum = ns_to_cycles(&emulator->chip, EMULATOR_QUANTUM_NS);
 	uint64_t until = ns_to_cycles(&emulator->chip, until_ns);
-	uint64_t cycle = emulator->core.cycle;
 
-	if (cycle >= until)
+	if (emulator->core.cycle >= until)
 		return false;
 	if (emulator_idle_ns(emulator))
 		idle_until(emulator, until);
 	else
-		work_until(emulator, MIN(until, cycle + MAX(quantum, 1)));
+		work_until(emulator, until);
 	return true;
 }

@@ -21,7 +21,7 @@
 #include "lib/chip/chip.h"
 #include "tycho_object.h"
 
-/* The longest step of device time that the SMs take without meeting. */
+/* The step of device time after which the SMs usually meet. */
 #define EMULATOR_QUANTUM_NS 1000
 #define EMULATOR_FOREVER UINT64_MAX
 
@@ -100,6 +100,8 @@ enum emulator_path {
 	EMULATOR_PORTABLE,
 	/* Portable, and without affine values: the reference for the others. */
 	EMULATOR_PLAIN,
+	/* For tests: AVX-512, with code generated for all that runs twice. */
+	EMULATOR_EAGER,
 	EMULATOR_PATHS
 };
 
@@ -118,7 +120,7 @@ struct emulator_config {
 struct emulator *emulator_create(const struct emulator_config *config);
 void emulator_destroy(struct emulator *emulator);
 
-/* "avx512", "avx2" or "portable". */
+/* "avx512", "avx2", "portable", "plain" or "eager". */
 const char *emulator_path(const struct emulator *emulator);
 
 /* The bus's reset: both memories are as new, but device time goes on. */
@@ -133,8 +135,8 @@ void emulator_ring_doorbell(struct emulator *emulator);
 uint64_t emulator_time_ns(const struct emulator *emulator);
 
 /*
- * Works for about limit_ns of device time, or a quantum if that is less; an
- * engine command is not cut short. Returns early on going idle.
+ * Works for about limit_ns of device time, or a quantum if that is less;
+ * an engine command is not cut short. Returns early on going idle.
  */
 void emulator_step(struct emulator *emulator, uint64_t limit_ns);
 

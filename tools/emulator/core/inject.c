@@ -136,7 +136,7 @@ const char *inject_uncorrectable_error(struct emulator *emulator, int slot)
 	count(&control->core.ecc_uncorrected);
 	work->fault = (struct tycho_fault){ .kind = TYCHO_FAULT_ECC };
 	engine_hold_workload(engine, work, true);
-	engine_run_quantum(engine, engine->cycle);
+	engine_settle(engine);
 	emulator_wake_on_event(emulator);
 	return NULL;
 }

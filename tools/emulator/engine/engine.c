@@ -5,8 +5,14 @@
 
 #include "emulator/base/bits.h"
 #include "emulator/base/clock.h"
+#include "emulator/engine/quantum.h"
 #include "emulator/timing/counters/tally.h"
 #include "emulator/timing/cycle/cycle.h"
+
+static bool is_long(const struct engine *engine, const struct sm *sm)
+{
+	return sm->quantum_end - sm->quantum_start > engine->usual_quantum;
+}
 
 static void run_sm(void *opaque, void *item, unsigned int thread)
 {
@@ -18,6 +24,8 @@ static void run_sm(void *opaque, void *item, unsigned int thread)
 		cycle_run_sm(sm);
 	else
 		sm_run(sm);
+	if (is_long(engine, sm))
+		quantum_pace_blocks(sm);
 }
 
 int engine_init(struct engine *engine, const struct chip *chip,
@@ -32,6 +40,7 @@ int engine_init(struct engine *engine, const struct chip *chip,
 		return -errno;
 	engine->chip = chip;
 	engine->executor = executor;
+	engine->usual_quantum = MAX(ns_to_cycles(chip, EMULATOR_QUANTUM_NS), 1);
 	engine->eviction_cycle = NEVER;
 	for (int i = 0; i <= TYCHO_NO_SPACE; i++)
 		engine->space_sms[i] = ~(__uint128_t)0 >> (CHIP_MAX_SMS - sms);
@@ -40,8 +49,10 @@ int engine_init(struct engine *engine, const struct chip *chip,
 	engine->copies = (struct copy_engines){ chip, &engine->mmu.physical,
 						&engine->link };
 	engine->sms = allocate(sms * sizeof(*engine->sms));
-	for (unsigned int i = 0; i < sms; i++)
+	for (unsigned int i = 0; i < sms; i++) {
 		sm_init(&engine->sms[i], chip, &engine->link, i);
+		engine->sms[i].slice_cycles = engine->usual_quantum;
+	}
 	if (chip->cycle_timing)
 		engine->model = cycle_create(chip, engine->sms);
 	return 0;
@@ -193,6 +204,8 @@ static bool feed_sms(struct engine *engine, uint64_t until_cycle)
 {
 	bool progress = advance_draw(engine, until_cycle);
 
+	if (is_long(engine, engine->sms))
+		return quantum_refill(engine);
 	return engine_distribute(engine) || progress;
 }
 
@@ -360,6 +373,7 @@ static void run_quantum(struct engine *engine, uint64_t until_cycle)
 					   until_cycle, other_bytes);
 	else if (quiet > engine->cycle && quiet < until_cycle)
 		until_cycle = quiet;
+	quantum_note_end(engine, cycles);
 	for_each_sm(sm, engine)
 		sm_end_quantum(sm, until_cycle);
 	ports_end_quantum(engine->sms, engine->chip->limits.sms, engine->cycle);
@@ -412,6 +426,7 @@ static void run_with_copies(struct engine *engine, uint64_t until_cycle)
 
 void engine_run_quantum(struct engine *engine, uint64_t until_cycle)
 {
+	until_cycle = MIN(until_cycle, engine->cycle + quantum_cycles(engine));
 	do {
 		if (copies_are_running(&engine->copies) &&
 		    engine->cycle < until_cycle)
@@ -424,10 +439,8 @@ void engine_run_quantum(struct engine *engine, uint64_t until_cycle)
 
 void engine_catch_up(struct engine *engine, uint64_t cycle)
 {
-	uint64_t quantum = ns_to_cycles(engine->chip, EMULATOR_QUANTUM_NS);
-
 	while (engine->cycle < cycle && engine_busy(engine))
-		engine_run_quantum(engine, MIN(cycle, engine->cycle + quantum));
+		engine_run_quantum(engine, cycle);
 	if (engine->cycle < cycle)
 		idle_until(engine, cycle);
 }

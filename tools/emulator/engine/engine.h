@@ -3,7 +3,7 @@
  * The engine: the SMs, the workloads that the firmware has loaded, and the
  * distributor that hands their blocks to the SMs; and beside them the copy engines.
  *
- * Device time advances a quantum at a time, of at most EMULATOR_QUANTUM_NS. In
+ * Device time advances a quantum at a time; quantum.h says how long. In
  * each, the engine hands out blocks, runs every SM to the quantum's end, and
  * retires the blocks that have ended. If that makes room for more, it does so
  * again. SMs run on several host threads, and all else on one, between those
@@ -50,10 +50,14 @@ struct engine {
 	double write_back_bytes;
 	/* When an eviction that waits for blocks to end must be tried again. */
 	uint64_t eviction_cycle;
+	/* For quantum.h: how long nothing has happened, and the blocks left at the last look. */
+	uint64_t steady_cycles, last_unstarted;
 	struct grid_flags flags;
 	/* Set when the flags change, or a copy ends; the reader clears them. */
 	bool flags_changed, copy_ended;
 	uint64_t cycle;
+	/* EMULATOR_QUANTUM_NS, in cycles. */
+	uint64_t usual_quantum;
 };
 
 #define for_each_sm(sm, engine)             \

@@ -82,16 +82,24 @@ static inline bool workload_is_drained(const struct workload *work)
 		(!work->draw && work->grids[0]->resident_limit != UINT32_MAX));
 }
 
+/* NULL for a draw or a clear, and for a launch that failed to load. */
+static inline const struct grid *workload_kernel(const struct workload *work)
+{
+	return work->draw ? NULL : work->grids[0];
+}
+
 static inline bool workload_wants_swap(const struct workload *work)
 {
-	return !work->draw && work->grids[0] && work->grids[0]->wants_swap &&
-	       workload_has_work(work);
+	const struct grid *kernel = workload_kernel(work);
+
+	return kernel && kernel->wants_swap && workload_has_work(work);
 }
 
 static inline bool workload_wants_pages(const struct workload *work)
 {
-	return !work->draw && work->grids[0] && work->grids[0]->wants_pages &&
-	       !work->fault.kind;
+	const struct grid *kernel = workload_kernel(work);
+
+	return kernel && kernel->wants_pages && !work->fault.kind;
 }
 
 #endif

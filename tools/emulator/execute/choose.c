@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Gives each decoded instruction its handler. */
 #include "emulator/execute/control.h"
+#include "emulator/execute/generate/regions.h"
 #include "emulator/sm/executor.h"
+
+/* Generating a region takes about as long as its handlers do for so many warps. */
+#define HOT_RUNS 768
 
 GANG_HANDLER(guarded)
 {
@@ -75,6 +79,7 @@ static op_handler choose(const struct grid *grid, enum tycho_opcode opcode,
 	if (!handler)
 		return NULL;
 	op->uses_bandwidth = moves_bytes(opcode);
+	op->fits_region = region_may_hold(op, opcode);
 	if (op_commits(opcode, op)) {
 		op->unrounded = handler;
 		handler = committing;
@@ -96,22 +101,18 @@ static void write_out(struct sm *sm, const struct block *block, uint64_t which)
 	leave_vector_code();
 }
 
-#if !defined(EXECUTE_AVX512) && !defined(EXECUTE_AVX2)
-const struct executor executor_plain = {
-	.name = "plain",
-	.choose = choose,
-	.run_greedily = ON_PATH(run_greedily),
-	.run_warp = ON_PATH(run_warp),
-	.next_instruction = ON_PATH(next_instruction),
-};
-#endif
+#define ENTRIES                                                  \
+	.choose = choose, .run_greedily = ON_PATH(run_greedily), \
+	.run_warp = ON_PATH(run_warp),                           \
+	.next_instruction = ON_PATH(next_instruction)
+#define AFFINE_ENTRIES .choose_affine = choose_affine, .write_out = write_out
 
-const struct executor ON_PATH(executor) = {
-	.name = PATH_NAME,
-	.choose = choose,
-	.choose_affine = choose_affine,
-	.write_out = write_out,
-	.run_greedily = ON_PATH(run_greedily),
-	.run_warp = ON_PATH(run_warp),
-	.next_instruction = ON_PATH(next_instruction),
-};
+const struct executor ON_PATH(executor) = { PATH_NAME, 2, HOT_RUNS, ENTRIES,
+					    AFFINE_ENTRIES };
+
+#if defined(EXECUTE_AVX512)
+const struct executor executor_eager = { "eager", 1, 1, ENTRIES,
+					 AFFINE_ENTRIES };
+#elif !defined(EXECUTE_AVX2)
+const struct executor executor_plain = { "plain", ENTRIES };
+#endif

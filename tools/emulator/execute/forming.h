@@ -93,20 +93,20 @@ FORCE_INLINE struct affine_regs *affine_regs_for(const struct gang *gang,
 
 /*
  * Makes a gang of those of some warps that have the lowest PC. Returns the
- * cycle at which it can start, or the quantum's end if there is none.
+ * cycle at which it can start, or the time slice's end if there is none.
  */
 FORCE_INLINE uint64_t form_gang(struct gang *gang, uint64_t warp_slots)
 {
 	uint32_t least = PC_NONE, reconvergence_pc = PC_NONE, in_all = 0;
 	struct member *member = gang->members;
 	struct sm *sm = gang->sm;
-	uint64_t quantum_end = sm->quantum_end, start = quantum_end, chosen = 0;
+	uint64_t slice_end = sm->slice_end, start = slice_end, chosen = 0;
 
 	for_each_bit(warp_slot, warp_slots) {
 		struct warp *warp = &sm->warps[warp_slot];
 		uint64_t earliest = sm_earliest_issue(sm, warp);
 
-		if (earliest >= quantum_end)
+		if (earliest >= slice_end)
 			continue;
 		have_active_lanes(warp);
 		if (warp->pc > least) {

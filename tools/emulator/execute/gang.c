@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The inner loop: a gang runs on for as long as its warps stay together. */
 #include "emulator/execute/control.h"
+#include "emulator/execute/generate/regions.h"
 
 FORCE_INLINE uint32_t pc_of(const struct gang *gang, const struct op *op)
 {
@@ -103,26 +104,31 @@ static bool decode(struct grid *grid, const struct op *op)
 	return program_decode(grid, op - grid->program.ops, &fault);
 }
 
-FORCE_INLINE const struct member *
-run_handler(const struct gang *gang, const struct op *op, op_handler run)
+/* NULL if it has to run on the warps' own registers. */
+FORCE_INLINE const struct member *try_affine(const struct gang *gang,
+					     const struct op *op)
 {
-	const struct member *done;
-
 	if (unlikely(op->uses_bandwidth &
 		     (gang->sm->quantum_bytes >= gang->byte_limit))) {
 		gang->sm->stalled |= gang->warp_slots;
 		return gang->members;
 	}
-	if (gang->affine) {
-		if (op->run_affine && are_affine(gang, op)) {
-			done = op->run_affine(op, gang, gang->members,
-					      gang->end);
-			if (likely(done))
-				return done;
-		}
-		prepare_operands(gang, op);
-	}
-	return run(op, gang, gang->members, gang->end);
+	if (gang->affine && op->run_affine && are_affine(gang, op))
+		return op->run_affine(op, gang, gang->members, gang->end);
+	return NULL;
+}
+
+/* Returns how many instructions it ran. Its last must issue within the cycles. */
+FORCE_INLINE uint32_t try_region(const struct gang *gang, const struct op *op,
+				 const struct op *end, uint32_t cycles,
+				 uint32_t pace)
+{
+	const struct region *region = region_at(gang, op, end - op);
+
+	if (!region || (region->op_count - 1) * pace >= cycles)
+		return 0;
+	region_run(region, gang);
+	return region->op_count;
 }
 
 struct progress ON_PATH(run_gang)(struct gang *gang, uint32_t cycles,
@@ -131,6 +137,8 @@ struct progress ON_PATH(run_gang)(struct gang *gang, uint32_t cycles,
 	const struct op *op =
 		gang->grid->program.ops + (gang->pc & TYCHO_PC_INSTRUCTION);
 	const struct op *end = reconvergence_op(gang);
+	/* A region starts only at the first of a run of arithmetic. */
+	const struct op *within_run = NULL;
 	struct progress progress = {};
 	uint32_t pc;
 
@@ -139,8 +147,28 @@ struct progress ON_PATH(run_gang)(struct gang *gang, uint32_t cycles,
 		struct verdict verdict;
 
 		if (likely(run)) {
-			const struct member *done = run_handler(gang, op, run);
+			const struct member *done = try_affine(gang, op);
 
+			if (!done) {
+				uint32_t count =
+					op->fits_region && op != within_run ?
+						try_region(
+							gang, op, end,
+							cycles -
+								progress.issued *
+									pace,
+							pace) :
+						0;
+
+				op += count;
+				progress.issued += count;
+				if (count)
+					continue;
+				within_run = op + op->fits_region;
+				if (gang->affine)
+					prepare_operands(gang, op);
+				done = run(op, gang, gang->members, gang->end);
+			}
 			if (unlikely(done != gang->end)) {
 				progress.undone = done;
 				break;

@@ -53,19 +53,19 @@ FORCE_INLINE bool find_offsets(const struct access *access, const u32v *a,
 			       u32v *offsets)
 {
 	uint32_t last = view->page.bytes - access->bytes;
-	uint32_t outside = 0;
+	u32v outside = {};
 
 	for_each_chunk(i) {
 		u32v wrong;
 
 		offsets[i] = LO(a) - view->low;
-		wrong = offsets[i] & (access->bytes - 1);
+		wrong = (offsets[i] & (access->bytes - 1)) |
+			(offsets[i] ^ unsigned_min(offsets[i], splat(last)));
 		if (has_wide_address(access))
 			wrong |= HI(a) ^ view->high;
-		outside |= condition_bits((wrong != 0) | (offsets[i] > last))
-			   << i * CHUNK_LANES;
+		outside = pick_lanes(mask, i, outside | wrong, outside);
 	}
-	return view->page.bytes && !(outside & mask);
+	return view->page.bytes && all_zero(outside);
 }
 
 /* A lane costs a sector unless the lane before it, in its own warp, used the same. */
@@ -90,6 +90,11 @@ FORCE_INLINE size_t count_sectors(const uint32_t *offsets, size_t count,
 
 FORCE_INLINE void append(uint32_t *list, const u32v *values, uint32_t mask)
 {
+	if (mask == ALL_LANES) {
+		for_each_chunk(i)
+			((unaligned_u32v *)list)[i] = values[i];
+		return;
+	}
 	for_each_chunk(i) {
 		*(unaligned_u32v *)list = pack_lanes(mask, i, values[i]);
 		list += count_bits(chunk_mask(mask, i));
@@ -215,6 +220,37 @@ gather_some(const struct access *access, const struct op *op,
 	return member;
 }
 
+/*
+ * Lanes often load words that lie close together: every other one, or a row in
+ * another order. Two vectors then hold a chunk's words, and a shuffle finds them.
+ */
+FORCE_INLINE bool load_near(const struct op *op, const struct issue *issue)
+{
+	const uint32_t reach = 2 * sizeof(u32v),
+		       bytes = issue->grid->record.launch.shared_bytes;
+	const u32v *a = source(op, issue, 0);
+	u32v values[CHUNKS], outside = {};
+
+	if (issue->mask != ALL_LANES || bytes < reach)
+		return false;
+	for_each_chunk(i) {
+		uint32_t start = MIN(((const uint32_t *)a)[i * CHUNK_LANES] +
+					     op->immediate,
+				     bytes - reach) &
+				 -4;
+		const unaligned_u32v *words =
+			(const void *)(issue->block->shared + start);
+		u32v offsets = LO(a) + (op->immediate - start);
+
+		outside |= offsets & ~(reach - 4);
+		values[i] =
+			permute_two(words[0], words[1], offsets % reach / 4);
+	}
+	if (!all_zero(outside))
+		return false;
+	return put_result(op, issue, values, 1);
+}
+
 FORCE_INLINE const struct member *
 gather_all(const struct access *sized, enum addressing addressing,
 	   enum tycho_access kind, const struct op *op, const struct gang *gang,
@@ -223,6 +259,18 @@ gather_all(const struct access *sized, enum addressing addressing,
 	const struct access access = { addressing, kind, sized->bytes };
 	const struct issue shared = issue_for_gang(op, gang);
 
+	if (addressing == SHARED && kind == TYCHO_ACCESS_READ &&
+	    access.bytes == 4) {
+		const struct op copy = *op;
+
+		for (; first < end; first++) {
+			const struct issue issue =
+				issue_for_member(shared, first);
+
+			if (!load_near(&copy, &issue))
+				break;
+		}
+	}
 	for (bool by_extent = false; first < end;) {
 		const struct member *next = gather_some(&access, op, &shared,
 							first, end, by_extent);

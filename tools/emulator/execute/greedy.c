@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Fast timing's greedy scheduling. A few warps keep their schedulers until they
- * wait or the quantum ends. That costs the same device time as interleaving
+ * wait or their time slice ends. That costs the same device time as interleaving
  * them with others, and keeps their registers in the host's cache. Those with
  * the lowest PC run as a gang, on one clock, until they catch up with others or
  * part.
@@ -163,7 +163,7 @@ FORCE_INLINE void advance_gang(struct gang *gang, uint64_t start)
 	struct sm *sm = gang->sm;
 	uint32_t pace = cycles_per_instruction(gang);
 	struct progress progress =
-		ON_PATH(run_gang)(gang, sm->quantum_end - start, pace);
+		ON_PATH(run_gang)(gang, sm->slice_end - start, pace);
 	bool control = progress.unhandled && needs_control(progress.unhandled);
 	uint64_t issued = progress.issued + control,
 		 until = start + issued * pace;
@@ -191,7 +191,7 @@ uint64_t ON_PATH(run_greedily)(struct sm *sm, struct warp *leader,
 			       uint64_t warp_slots)
 {
 	struct block *block = leader->block;
-	uint64_t took_part = 0, start = sm->quantum_end;
+	uint64_t took_part = 0, start = sm->slice_end;
 	struct gang gang;
 
 	gang.sm = sm;
@@ -201,14 +201,14 @@ uint64_t ON_PATH(run_greedily)(struct sm *sm, struct warp *leader,
 	if (block->is_new && gang.grid->tracks_affine &&
 	    warp_slots == block->warp_slots)
 		start = start_of_block(sm, block);
-	if (start < sm->quantum_end) {
+	if (start < sm->slice_end) {
 		form_new_gang(&gang, block);
 	} else {
 		warp_slots = not_behind(sm, leader, warp_slots);
 		start = form_gang(&gang, warp_slots & sm->runnable);
 	}
 	sm->stalled &= ~warp_slots;
-	while (start < sm->quantum_end) {
+	while (start < sm->slice_end) {
 		took_part |= gang.warp_slots;
 		advance_gang(&gang, start);
 		start = form_gang(&gang, warp_slots & sm->runnable &

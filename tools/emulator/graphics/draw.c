@@ -221,7 +221,7 @@ bool draw_finished(const struct draw *draw)
 static const struct pixel_units *pixel_units_of(const struct executor *executor)
 {
 #ifdef __x86_64__
-	if (executor == &executor_avx512)
+	if (executor == &executor_avx512 || executor == &executor_eager)
 		return &pixel_units_avx512;
 	if (executor == &executor_avx2)
 		return &pixel_units_avx2;

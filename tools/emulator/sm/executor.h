@@ -15,6 +15,8 @@ struct warp;
 
 struct executor {
 	const char *name;
+	/* A region is made of so many instructions in a row, once so many warps have run them. */
+	uint32_t shortest_region, hot_runs;
 	/* Returns op->run for an instruction that is otherwise decoded. */
 	op_handler (*choose)(const struct grid *grid, enum tycho_opcode opcode,
 			     struct op *op);
@@ -26,7 +28,7 @@ struct executor {
 			  uint64_t which);
 	/*
 	 * Fast timing: runs the leader, and those of the given warps that can
-	 * run with it, until they wait or the quantum ends. Returns the warps
+	 * run with it, until they wait or the time slice ends. Returns the warps
 	 * that ran.
 	 */
 	uint64_t (*run_greedily)(struct sm *sm, struct warp *leader,
@@ -48,5 +50,6 @@ extern const struct executor executor_plain;
 extern const struct executor executor_portable;
 extern const struct executor executor_avx2;
 extern const struct executor executor_avx512;
+extern const struct executor executor_eager;
 
 #endif

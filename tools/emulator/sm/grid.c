@@ -113,16 +113,22 @@ bool grid_wants_room(const struct grid *grid)
 	       grid->resident_blocks < launch->local_blocks;
 }
 
-uint32_t grid_blocks_wanted(const struct grid *grid)
+uint64_t grid_unstarted_blocks(const struct grid *grid)
 {
 	const uint32_t *size = grid->record.launch.grid;
 	const uint32_t *next = grid->record.next_block;
-	uint32_t most = MIN(grid->most_in_flight, grid->resident_limit);
 	unsigned __int128 layers = size[2] - next[2];
-	unsigned __int128 unstarted =
-		layers ? (layers * size[1] - next[1]) * size[0] - next[0] : 0;
 
-	return MIN(unstarted + grid->saved_blocks,
+	if (!layers)
+		return 0;
+	return MIN((layers * size[1] - next[1]) * size[0] - next[0], INT64_MAX);
+}
+
+uint32_t grid_blocks_wanted(const struct grid *grid)
+{
+	uint32_t most = MIN(grid->most_in_flight, grid->resident_limit);
+
+	return MIN(grid_unstarted_blocks(grid) + grid->saved_blocks,
 		   most - MIN(most, grid->resident_blocks));
 }
 

@@ -112,6 +112,7 @@ bool grid_has_pending_blocks(const struct grid *grid);
 bool grid_wants_room(const struct grid *grid);
 /* How many could, for a launch. */
 uint32_t grid_blocks_wanted(const struct grid *grid);
+uint64_t grid_unstarted_blocks(const struct grid *grid);
 void grid_take_block(struct grid *grid, struct block_order *order);
 void grid_finish_block(struct grid *grid, uint32_t number, uint64_t cycle);
 void grid_mark_saved(struct grid *grid, uint32_t number);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "emulator/base/allocate.h"
 #include "emulator/sm/executor.h"
@@ -24,6 +25,8 @@ void program_init(struct program *program, uint32_t code_bytes)
 	program->op_count = code_bytes / sizeof(struct tycho_instruction);
 	/* Unlike allocate(), calloc() leaves the pages of unused code alone. */
 	program->ops = must_have(calloc(program->op_count, sizeof(struct op)));
+	program->hot_spots =
+		must_have(calloc(program->op_count, sizeof(struct hot_spot)));
 	pthread_mutex_init(&program->lock, NULL);
 }
 
@@ -35,7 +38,17 @@ void program_release(struct program *program)
 		program->constants = page->next;
 		free(page);
 	}
+	while (program->regions) {
+		struct region *region = program->regions;
+
+		program->regions = region->next;
+		if (region->pages)
+			munmap(region->pages, region->page_bytes);
+		free(region->constants);
+		free(region);
+	}
 	pthread_mutex_destroy(&program->lock);
+	free(program->hot_spots);
 	free(program->ops);
 }
 
@@ -162,6 +175,19 @@ static bool list_affine_bits(const struct tycho_instruction *instruction,
 	return !beyond;
 }
 
+/* The compiler marks each loop that polls memory with a spin or a yield. */
+static bool synchronises(enum tycho_opcode opcode)
+{
+	static const bool table[TYCHO_OP_COUNT] = {
+		[TYCHO_OP_MEMBAR] = true,     [TYCHO_OP_YIELD] = true,
+		[TYCHO_OP_SPIN_ENTER] = true, [TYCHO_OP_SWAP] = true,
+		[TYCHO_OP_SLEEP] = true,      [TYCHO_OP_CLOCK] = true,
+		[TYCHO_OP_TIMER] = true,
+	};
+
+	return table[opcode];
+}
+
 static void decode(struct grid *grid,
 		   const struct tycho_instruction *instruction, struct op *op)
 {
@@ -183,6 +209,7 @@ static void decode(struct grid *grid,
 			grid->executor->choose_affine(grid, opcode, op);
 
 	run = grid->executor->choose(grid, opcode, op);
+	grid->program.synchronises |= synchronises(opcode);
 
 	/*
 	 * Other SMs read these two without the lock, and then the rest. A handler

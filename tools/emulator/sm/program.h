@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "emulator/sm/region.h"
 #include "tycho_isa.h"
 #include "tycho_reports.h"
 
@@ -64,6 +65,8 @@ struct op {
 	/* If its needs are not known to be affine, infer.c checks whether they are. */
 	bool infers;
 	bool uses_bandwidth;
+	/* Code can be generated for it; see region.h. */
+	bool fits_region;
 
 	/*
 	 * The registers and predicates that it uses, as masks of struct
@@ -90,10 +93,15 @@ struct constant_page;
 
 struct program {
 	struct op *ops;
+	struct hot_spot *hot_spots;
 	uint32_t op_count;
 
 	/* Guards decoding, and so the rest. */
 	pthread_mutex_t lock;
+	/* An instruction so far may have to do with waiting: for another SM, or for time. */
+	bool synchronises;
+	struct region *regions;
+	uint32_t region_count;
 	struct constant_page *constants;
 	const uint32_t *constant_cache[CONSTANT_CACHE_ENTRIES];
 };

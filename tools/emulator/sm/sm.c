@@ -104,9 +104,12 @@ static uint64_t gang_candidates(const struct sm *sm, const struct warp *leader,
 /* Returns the first warp slot after the leader's whose warp did not run. */
 static unsigned int run_greedily(struct sm *sm, struct warp *leader)
 {
-	uint64_t done = leader->block->grid->executor->run_greedily(
-		sm, leader, gang_candidates(sm, leader, eligible_warps(sm)));
+	uint64_t done;
 
+	sm->slice_end = MIN(sm_earliest_issue(sm, leader) + sm->slice_cycles,
+			    sm->quantum_end);
+	done = leader->block->grid->executor->run_greedily(
+		sm, leader, gang_candidates(sm, leader, eligible_warps(sm)));
 	return ~done ? next_bit(~done, leader->warp_slot) : 0;
 }
 
@@ -132,7 +135,9 @@ static struct warp *choose_warp(struct sm *sm)
 			chosen = warp;
 			soonest = warp->ready_cycle;
 		}
-		warp_slots &= ~BIT64(warp->warp_slot);
+		/* A new block's warps are all ready at the same time. */
+		warp_slots &= warp->block->is_new ? ~warp->block->warp_slots :
+						    ~BIT64(warp->warp_slot);
 	}
 	if (chosen)
 		sm->schedulers[chosen->scheduler].cycle = soonest;
@@ -160,6 +165,12 @@ void sm_run(struct sm *sm)
 
 	sm_start_arrivals(sm);
 	serve_stalled_warp(sm);
-	while ((warp = choose_warp(sm)))
+	while (!sm->is_paused && (warp = choose_warp(sm))) {
 		sm->next_warp_slot = run_greedily(sm, warp);
+		/* Blocks that take turns would get the share of one that has yet to come. */
+		sm->is_paused = sm->leaving &&
+				sm->slice_end < sm->quantum_end &&
+				warp->block->live_warp_slots &&
+				sm_earliest_issue(sm, warp) >= sm->slice_end;
+	}
 }

@@ -82,6 +82,10 @@ struct sm {
 	uint64_t traffic_cycle;
 	uint64_t quantum_start;
 	uint64_t quantum_end;
+	/* Warps keep their schedulers for a time slice at most: its length, and its end. */
+	uint64_t slice_cycles, slice_end;
+	/* It has stopped short of the quantum's end, to be given blocks. */
+	bool is_paused;
 	double bytes_per_cycle;
 	/* Memory traffic left over from earlier quanta, and that of this one. */
 	double backlog_bytes;
