@@ -25,6 +25,7 @@ EXPECT(barriers, 24 + 200 + 3000)
 EXPECT(lanes, t % 32 * 1001 + (t % 8 < 5 ? 103 : 0) + (t % 32 < 2 ? 200 : 0))
 EXPECT(operands, 3 * t + 12)
 EXPECT(specials, THREADS + 100 + 32)
+EXPECT(null, ~0U)
 /* clang-format on */
 
 struct example {
@@ -271,6 +272,7 @@ int main(void)
 		EXAMPLE(lanes, "shuffles_and_votes_see_the_warp"),
 		EXAMPLE(operands, "operands_may_be_sums_and_arguments_vectors"),
 		EXAMPLE(specials, "special_registers_describe_the_launch"),
+		EXAMPLE(null, "no_shared_variable_lies_at_null"),
 		cmocka_unit_test(trap_faults_only_where_it_runs),
 		cmocka_unit_test(values_and_predicates_spill_at_every_limit),
 		cmocka_unit_test(

@@ -114,10 +114,13 @@ void lower_cvta(struct lowering *l)
 	if (symbol && !ptx_is_register(symbol) &&
 	    (to_space || space_of(symbol) != space))
 		refuse(l, "'%s' is in another state space", symbol->name);
-	if (!to_space)
+	/* One from outside the window, such as NULL, stays unlike all within it. */
+	if (to_space && windows[space])
+		a = compute(l, PACK, 0, low(a),
+			    compute(l, XOR, 0, high(a),
+				    imm(windows[space] >> 32)));
+	else if (!to_space)
 		a = generic_address(l, a, space);
-	else if (windows[space])
-		a = compute(l, EXTEND, 0, low(a));
 	set_result(l, U64, a);
 }
 
