@@ -2,7 +2,9 @@
 /* Debian's Thrust and CUB, against the C++ library on the CPU. */
 #include <cub/cub.cuh>
 #include <cuda_bf16.h>
+#include <thrust/adjacent_difference.h>
 #include <thrust/device_vector.h>
+#include <thrust/execution_policy.h>
 #include <thrust/merge.h>
 #include <thrust/partition.h>
 #include <thrust/reduce.h>
@@ -177,6 +179,21 @@ static void bfloat16_rounds_to_even()
 	REQUIRE(values[3] == -INFINITY && isnan((float)values[4]));
 }
 
+__global__ void sum_in_a_thread(const int *values, int *sum)
+{
+	*sum = thrust::reduce(thrust::device, values, values + COUNT);
+}
+
+static void thrust_runs_in_device_code_and_takes_differences()
+{
+	Host values = random_values(), sums = running_sums(values);
+	Device device = sums, sum(1);
+
+	thrust::adjacent_difference(device.begin(), device.end(), device.begin());
+	sum_in_a_thread<<<1, 1>>>(device.data().get(), sum.data().get());
+	REQUIRE(device[COUNT / 2] == values[COUNT / 2] && sum[0] == sums.back());
+}
+
 int main(int argc, char **argv)
 {
 	static const Case cases[] = {
@@ -184,6 +201,7 @@ int main(int argc, char **argv)
 		CASE(thrust_scans_and_reduces),
 		CASE(thrust_merges),
 		CASE(thrust_partitions),
+		CASE(thrust_runs_in_device_code_and_takes_differences),
 		CASE(cub_sorts_scans_and_reduces_in_a_block),
 		CASE(cub_sorts_scans_reduces_and_selects_on_the_device),
 		CASE(bfloat16_rounds_to_even),

@@ -72,6 +72,7 @@ struct device_code {
 	const char *path;
 	/* Flags that make clang read mend_syntax()'s copies of the sources. */
 	struct words remaps;
+	bool uses_thrust;
 	/* It ends in a NUL, which the bytes leave out. */
 	struct text ptx;
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The host's half of a CUDA C file. */
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,6 +8,8 @@
 #include "compiler/clang/compile.h"
 #include "compiler/clang/llvm_ir.h"
 #include "tycho/cc/build.h"
+
+#define DEBIANS_THRUST "/usr/include/thrust/system/cuda/detail/*.h"
 
 static void start_command(const struct build *b, const struct device_code *code,
 			  struct words *command)
@@ -29,12 +32,26 @@ static bool mend_source(const struct build *b, struct device_code *code,
 	bool done = read_text(path, &source);
 	bool is_mended = done && mend_syntax(source.data);
 
+	code->uses_thrust |= done && strstr(source.data, "thrust/");
 	if ((done && mend_thrust(&source)) || is_mended) {
 		done = write_output(copy, &source);
 		words_add(&code->remaps, "-Xclang", "-remap-file", "-Xclang",
 			  text_of("%s;%s", path, copy));
 	}
 	free(source.data);
+	return done;
+}
+
+/* Clang leaves system headers out of its list. */
+static bool mend_debians_thrust(const struct build *b, struct device_code *code)
+{
+	glob_t found = { 0 };
+	bool done = true;
+
+	glob(DEBIANS_THRUST, 0, NULL, &found);
+	for (size_t n = 0; n < found.gl_pathc && done; n++)
+		done = mend_source(b, code, found.gl_pathv[n]);
+	globfree(&found);
 	return done;
 }
 
@@ -71,7 +88,7 @@ bool scan_sources(const struct build *b, struct device_code *code,
 	for (rest = headers.data; done && (path = strsep(&rest, "\n"));)
 		done = !*path || mend_source(b, code, unescape(path));
 	free(headers.data);
-	return done;
+	return done && (!code->uses_thrust || mend_debians_thrust(b, code));
 }
 
 /* Replaces a file by what a function makes of its text. */
