@@ -34,7 +34,8 @@ build() {
 		cp -r "$1" "$work"
 		echo "$compiler" >"$work/compiler"
 	fi
-	cd "$work" && make -s CUDA_PATH="$TYCHO_DATA_DIR/cuda"
+	flags=$(sed -n "s/^${1##*/}= *//p" "$expectations")
+	cd "$work" && make -s CUDA_PATH="$TYCHO_DATA_DIR/cuda" EXTRA_NVCCFLAGS="$flags"
 }
 
 # passes DIRECTORY VM-ARGUMENT...

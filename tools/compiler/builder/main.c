@@ -9,6 +9,7 @@
  */
 #include <err.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,32 +82,26 @@ static void add_options(struct json_object *request, struct words *flags)
 	}
 }
 
-/* Gives the path by which clang, which inherits the file, can open it. */
-static FILE *memory_file(const char **path)
+/* Returns the path by which clang, which inherits the file, can open it. */
+static const char *hold(const char *text)
 {
 	int fd = memfd_create("source", 0);
-	FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
 
-	if (!out)
+	if (fd < 0 || dprintf(fd, "%s", text) < 0)
 		err(EXIT_FAILURE, "cannot hold the request's files");
-	*path = text_of("/proc/self/fd/%d", fd);
-	return out;
+	return text_of("/proc/self/fd/%d", fd);
 }
 
-/* Returns its path. Messages call it by its name. */
+/* Messages call it by its name. */
 static const char *hold_file(struct json_object *file)
 {
-	const char *text = text_in(file, "text"), *path;
-	FILE *out = memory_file(&path);
+	const char *text = text_in(file, "text"), *name = text_in(file, "name");
+	char escaped[4 * PATH_MAX + 1] = "";
 
-	fputs("#line 1 \"", out);
-	for (const char *c = text_in(file, "name"); *c; c++)
-		fprintf(out, "\\%03o", (unsigned char)*c);
-	fprintf(out, "\"\n%s",
-		text + byte_order_mark_bytes(text, strlen(text)));
-	if (fflush(out))
-		err(EXIT_FAILURE, "cannot hold the request's files");
-	return path;
+	for (size_t n = 0; name[n] && n < PATH_MAX; n++)
+		sprintf(&escaped[4 * n], "\\%03o", (unsigned char)name[n]);
+	text += byte_order_mark_bytes(text, strlen(text));
+	return hold(text_of("#line 1 \"%s\"\n%s", escaped, text));
 }
 
 /* An overlay makes clang see them under their names. */
@@ -115,7 +110,6 @@ static void add_headers(struct json_object *request, struct words *flags)
 	struct json_object *overlay = json_object_new_object(), *header;
 	struct json_object *roots = json_add_array(overlay, "roots");
 	const char *path;
-	FILE *out = memory_file(&path);
 
 	json_add_count(overlay, "version", 0);
 	json_add_bool(overlay, "use-external-names", false);
@@ -131,8 +125,7 @@ static void add_headers(struct json_object *request, struct words *flags)
 		json_add_text(root, "external-contents", hold_file(header));
 		json_object_array_add(roots, root);
 	}
-	fputs(json_object_to_json_string(overlay), out);
-	fflush(out);
+	path = hold(json_object_to_json_string(overlay));
 	json_object_put(overlay);
 	words_add(flags, "-ivfsoverlay", path, "-iquote", HEADER_DIRECTORY,
 		  "-I", HEADER_DIRECTORY);

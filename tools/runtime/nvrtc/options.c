@@ -9,8 +9,8 @@
 #define MAX_FLAGS_OF_OPTION 2
 
 /* Those of CUDA 11.8. Any from 1.0 is taken, since our older chips report them. */
-static const int capabilities[] = { 35, 37, 50, 52, 53, 60, 61, 62,
-				    70, 72, 75, 80, 86, 87, 89, 90 };
+static const int listed[] = { 35, 37, 50, 52, 53, 60, 61, 62,
+			      70, 72, 75, 80, 86, 87, 89, 90 };
 
 enum action {
 	/* With no value: */
@@ -82,15 +82,15 @@ nvrtcResult nvrtcGetNumSupportedArchs(int *count)
 {
 	if (!count)
 		return NVRTC_ERROR_INVALID_INPUT;
-	*count = COUNT(capabilities);
+	*count = COUNT(listed);
 	return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcGetSupportedArchs(int *list)
+nvrtcResult nvrtcGetSupportedArchs(int *capabilities)
 {
-	if (!list)
+	if (!capabilities)
 		return NVRTC_ERROR_INVALID_INPUT;
-	memcpy(list, capabilities, sizeof(capabilities));
+	memcpy(capabilities, listed, sizeof(listed));
 	return NVRTC_SUCCESS;
 }
 
@@ -191,7 +191,7 @@ static nvrtcResult apply(struct settings *s, const struct option *option,
 		s->is_real = after(value, "sm_");
 		return read_number(
 			after(value, "sm_") ?: after(value, "compute_"), 10,
-			capabilities[COUNT(capabilities) - 1], &s->capability);
+			listed[COUNT(listed) - 1], &s->capability);
 	case MAX_REGISTERS:
 		return read_number(value, 0, UINT16_MAX, &s->max_registers);
 	case DEFAULT_DEVICE:

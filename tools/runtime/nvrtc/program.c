@@ -174,26 +174,68 @@ nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char *expression,
 	return NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID;
 }
 
-/* Defines the calls that give a text's size and copy it. A string has one NUL more. */
-#define GETTERS(what, field, nul)                                             \
-	nvrtcResult nvrtcGet##what##Size(nvrtcProgram program, size_t *bytes) \
-	{                                                                     \
-		nvrtcResult result = check(program, bytes);                   \
-                                                                              \
-		if (!result)                                                  \
-			*bytes = program->field.bytes + (nul);                \
-		return result;                                                \
-	}                                                                     \
-	nvrtcResult nvrtcGet##what(nvrtcProgram program, char *field)         \
-	{                                                                     \
-		nvrtcResult result = check(program, field);                   \
-                                                                              \
-		if (!result)                                                  \
-			memcpy(field, program->field.data ?: "",              \
-			       program->field.bytes + (nul));                 \
-		return result;                                                \
-	}
+enum result {
+	LOG,
+	PTX,
+	CUBIN,
+};
 
-GETTERS(ProgramLog, log, 1)
-GETTERS(PTX, ptx, 1)
-GETTERS(CUBIN, image, 0)
+/* The log and the PTX are strings, with their NUL. */
+static struct text result_of(nvrtcProgram program, enum result which)
+{
+	struct text text = which == LOG ? program->log :
+			   which == PTX ? program->ptx :
+					  program->image;
+
+	return (struct text){ text.data ?: "", text.bytes + (which != CUBIN) };
+}
+
+static nvrtcResult measure(nvrtcProgram program, enum result which,
+			   size_t *bytes)
+{
+	nvrtcResult result = check(program, bytes);
+
+	if (!result)
+		*bytes = result_of(program, which).bytes;
+	return result;
+}
+
+static nvrtcResult copy(nvrtcProgram program, enum result which, char *to)
+{
+	nvrtcResult result = check(program, to);
+
+	if (!result)
+		memcpy(to, result_of(program, which).data,
+		       result_of(program, which).bytes);
+	return result;
+}
+
+nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t *bytes)
+{
+	return measure(program, LOG, bytes);
+}
+
+nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char *log)
+{
+	return copy(program, LOG, log);
+}
+
+nvrtcResult nvrtcGetPTXSize(nvrtcProgram program, size_t *bytes)
+{
+	return measure(program, PTX, bytes);
+}
+
+nvrtcResult nvrtcGetPTX(nvrtcProgram program, char *ptx)
+{
+	return copy(program, PTX, ptx);
+}
+
+nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t *bytes)
+{
+	return measure(program, CUBIN, bytes);
+}
+
+nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char *cubin)
+{
+	return copy(program, CUBIN, cubin);
+}

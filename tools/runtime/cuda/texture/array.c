@@ -130,7 +130,7 @@ static cudaError_t create(cudaMipmappedArray_t *result, struct cudaArray first,
 		return cudaErrorInvalidValue;
 	first.format = *format;
 	levels = MIN(MAX(levels, 1), most_levels(&first));
-	mipmap = malloc(sizeof(*mipmap) + levels * sizeof(first));
+	mipmap = calloc(1, sizeof(*mipmap) + levels * sizeof(first));
 	if (!mipmap)
 		return cudaErrorMemoryAllocation;
 	mipmap->count = levels;
