@@ -319,6 +319,34 @@ static void waiting_parents_leave_their_children_memory()
 	REQUIRE(nothing_went_wrong());
 }
 
+__global__ void keep(int *sums, int seed)
+{
+	__shared__ int kept[1024];
+
+	kept[threadIdx.x] = seed * threadIdx.x;
+	if (!threadIdx.x)
+		linger(1500000);
+	__syncthreads();
+	atomicAdd(&sums[seed], kept[threadIdx.x ^ 77]);
+}
+
+__global__ void crowd(int *sums)
+{
+	keep<<<3, 1024>>>(sums, blockIdx.x);
+}
+
+/* They last long enough for urgent work to find the GPU full. */
+static void more_children_than_fit_take_turns()
+{
+	Mirror<int> sums(30);
+
+	crowd<<<30, 1>>>(sums.device);
+	std::vector<int> seen = sums.fetch();
+
+	for (int n = 0; n < 30; n++)
+		REQUIRE(seen[n] == 3 * n * (1023 * 1024 / 2));
+}
+
 __global__ void mark_pages(int *pages, bool is_child)
 {
 	if (is_child)
@@ -378,6 +406,7 @@ int main(int argc, char **argv)
 		CASE(wrong_handles_are_refused),
 		CASE(siblings_do_not_use_up_each_others_pending_launches),
 		CASE(waiting_parents_leave_their_children_memory),
+		CASE(more_children_than_fit_take_turns),
 		CASE(children_wait_for_managed_pages),
 		CASE(a_childs_fault_ends_its_siblings_and_a_reset_mends_it),
 	};

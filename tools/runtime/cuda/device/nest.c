@@ -72,6 +72,7 @@ static void issue(struct nest_operation *grid, struct nest_operation *operation)
 
 	do {
 		operation->next = older;
+		KEEP_ORDER();
 	} while (!REPLACE(&grid->issued, &older, operation));
 }
 

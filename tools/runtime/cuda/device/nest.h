@@ -114,7 +114,7 @@ struct nest_log {
 	uint64_t lost_entries;
 };
 
-/* What the host sets, once. */
+/* What the host sets, once. It is the manager's parameter too. */
 struct nest_settings {
 	struct tycho_limits chip;
 	const struct nest_kernel *kernels;
@@ -148,6 +148,15 @@ struct nest_settings {
 	uint32_t counted_instructions;
 };
 
+/* What the manager keeps from one run to the next. */
+struct nest_state {
+	uint32_t busy_entries;
+	/* A bit for each list of ready grids that has any. */
+	uint32_t ready_depths;
+	uint64_t used_units;
+	struct nest_operation *stack_top;
+};
+
 struct nest {
 	struct nest_settings settings;
 	/* The job writes this: when the host queued it, for the log. */
@@ -158,13 +167,10 @@ struct nest {
 
 	/* The rest is the manager's. */
 	struct tycho_grid_table table;
-	uint32_t busy_entries;
+	struct nest_state state;
 	struct nest_operation *running[TYCHO_TABLE_GRIDS];
-	/* Grids to start or resume, by depth, and a bit for each list that has any. */
-	uint32_t ready_depths;
+	/* Grids to start or resume, by depth. */
 	struct nest_operation *ready[NEST_MAX_DEPTH + 1];
-	uint64_t used_units;
-	struct nest_operation *stack_top;
 	/* Empty except while it links a grid's operations. */
 	struct nest_operation *streams[NEST_BUCKETS];
 	struct nest_operation *events[NEST_BUCKETS];

@@ -7,6 +7,8 @@
 #include "tycho_object.h"
 
 #define KERNEL __attribute__((__nvptx_kernel__))
+/* Keeps the compiler from moving accesses past it. */
+#define KEEP_ORDER() __asm__ volatile("" : : : "memory")
 #define LOAD(at) __atomic_load_n(at, __ATOMIC_RELAXED)
 #define ADD(at, value) __atomic_fetch_add(at, value, __ATOMIC_RELAXED)
 #define REPLACE(at, old, value)                                          \

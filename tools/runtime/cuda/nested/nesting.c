@@ -151,6 +151,8 @@ static cudaError_t set_up(CUmodule module, struct nest_memory *memory,
 	struct nest_kernel *kernels;
 	cudaError_t error;
 
+	manager.launch.param_address =
+		memory->nest_address + offsetof(struct nest, settings);
 	size_operations(module, &settings);
 	error = allocate(module, memory, &settings, &manager);
 	error = error ?: launch_log_create(module, &settings, &memory->log);
