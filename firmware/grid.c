@@ -365,6 +365,19 @@ void grid_save(struct slot *slot, struct slot *incoming)
 	slot_publish_timing(slot);
 }
 
+bool grid_save_other(uint32_t grid, struct slot *incoming)
+{
+	uint32_t stop_ns;
+
+	grid_give_way_to(incoming);
+	grid_command(TYCHO_ENGINE_STOP, grid);
+	stop_ns = engine.command_ns;
+	if (!grid_write_out(grid))
+		return false;
+	charge_save(incoming, stop_ns, engine.command_ns);
+	return true;
+}
+
 uint32_t grid_evict_for(struct slot *incoming)
 {
 	uint32_t losers, stop_ns;

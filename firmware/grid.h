@@ -39,6 +39,9 @@ void grid_collect(struct slot *slot);
 /* Stops and saves the grid, and charges that to incoming, if there is one. */
 void grid_save(struct slot *slot, struct slot *incoming);
 
+/* The same for one that is no slot's own. A failure is left in engine_fault. */
+bool grid_save_other(uint32_t grid, struct slot *incoming);
+
 /* Evicts less urgent blocks. Returns a bit for each grid that has lost some. */
 uint32_t grid_evict_for(struct slot *incoming);
 void grid_note_eviction(struct slot *slot);

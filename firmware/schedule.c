@@ -205,9 +205,14 @@ static void evict_blocks(uint32_t entry, uint32_t first_rival)
 	struct slot *slot = order[entry];
 	uint32_t losers;
 
-	for (uint32_t i = first_rival; i < count; i++)
-		if (order[i]->early_on_chip && sms_overlap(order[i], slot))
+	for (uint32_t i = first_rival; i < count; i++) {
+		if (!order[i]->early_on_chip || !sms_overlap(order[i], slot))
+			continue;
+		if (!table_is_active(order[i]))
 			overlap_save(order[i], slot);
+		else if (table_make_room(order[i], slot))
+			return;
+	}
 	losers = grid_evict_for(slot);
 	for (uint32_t i = first_rival; i < count; i++)
 		if (slot_on_chip(order[i]) && losers & BIT(order[i]->grid))

@@ -77,14 +77,14 @@ static void make_own(struct slot *slot, uint32_t grid)
 	slot->blocks = BLOCKS_RESIDENT;
 }
 
-static void take_from_list(struct slot *slot, uint32_t index)
+static uint32_t take_from_list(struct slot *slot, uint32_t index)
 {
 	uint32_t grid = slot->early_grids[index];
 
 	slot->early_grids[index] = slot->early_grids[--slot->early_on_chip];
 	asides[slot->index].grids &= ~BIT(grid);
 	asides[slot->index].entries &= ~BIT(members[grid].entry);
-	make_own(slot, grid);
+	return grid;
 }
 
 /* The slot is charged for all its grids together. */
@@ -272,7 +272,7 @@ void table_collect(struct slot *slot)
 	if (!(ended & BIT(slot->grid)) && ended & aside_of(slot).grids) {
 		while (!(ended & BIT(slot->early_grids[index])))
 			index++;
-		take_from_list(slot, index);
+		make_own(slot, take_from_list(slot, index));
 	}
 	grid_collect(slot);
 	if (slot_on_chip(slot) || slot->record.has_grid ||
@@ -283,7 +283,20 @@ void table_collect(struct slot *slot)
 		return;
 	if (ended & asides[slot->index].grids)
 		request_pass();
-	take_from_list(slot, slot->early_on_chip - 1);
+	make_own(slot, take_from_list(slot, slot->early_on_chip - 1));
+}
+
+bool table_make_room(struct slot *slot, struct slot *incoming)
+{
+	slot->record.timing.preemptions++;
+	slot_publish_timing(slot);
+	grid_await_drain(incoming, false);
+	while (slot->early_on_chip && grid_lacks_room(incoming))
+		if (!grid_save_other(take_from_list(slot,
+						    slot->early_on_chip - 1),
+				     incoming))
+			slot_fail(slot, &engine_fault);
+	return !grid_lacks_room(incoming);
 }
 
 bool table_has_work(const struct slot *slot)

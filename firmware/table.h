@@ -28,6 +28,8 @@ void table_start_first(struct slot *slot);
 void table_start_another(struct slot *slot);
 /* As grid_collect(), for one of those that have ended. */
 void table_collect(struct slot *slot);
+/* Saves grids that are set aside until the incoming slot has room; true if it has. */
+bool table_make_room(struct slot *slot, struct slot *incoming);
 bool table_has_work(const struct slot *slot);
 
 #endif

@@ -6,7 +6,8 @@
 #define PARAMS_OFFSET 4096
 #define TABLE_OFFSET 8192
 #define SWAP_OFFSET 65536
-#define SWAP_BYTES 16384
+#define SWAP_BYTES 65536
+#define SM_SHARED_BYTES 49152
 #define SETTLE_NS 100000
 
 /* Each grid counts itself in, spins until it may end, and counts itself out. */
@@ -186,6 +187,36 @@ static void its_grids_survive_the_loss_of_their_slot(void **state)
 	finish(fixture, 0x0e);
 }
 
+/* Each grid has all the shared memory of one of the four SMs. */
+static void urgent_work_saves_no_more_grids_than_it_needs(void **state)
+{
+	struct fixture *fixture = fixture_change_chip(state, "sms=4");
+	struct rig *rig = fixture->rig;
+	static struct rig_queue urgent;
+	struct code code;
+
+	rig_queue_init(rig, &urgent, &rig->space);
+	rig_bind(rig, &urgent, 1);
+	rig_run_list(rig, 2, (const uint8_t[]){ 1, 0 });
+	submit_table(fixture);
+	for (int n = 1; n < KERNELS; n++)
+		table_of(fixture)->grids[n].launch.shared_bytes =
+			SM_SHARED_BYTES;
+	manage(fixture, 0, 0x1e);
+	expect_states(fixture, "errrrw");
+
+	code_init(&code, rig, &rig->space);
+	code.launch.shared_bytes = SM_SHARED_BYTES;
+	EMIT(&code, EXIT);
+	code_submit(&code, &urgent);
+	assert_int_equal(rig_wait(rig, &urgent, NULL), 0);
+	assert_in_range(rig->control->slots[1].timing.saved_bytes,
+			SM_SHARED_BYTES, SM_SHARED_BYTES + 8192);
+	expect_states(fixture, "errrrw");
+	open_doors(fixture, 0x1e);
+	expect_states(fixture, "reeeew");
+}
+
 static void expect_fault(struct fixture *fixture, enum tycho_fault_kind kind)
 {
 	struct tycho_fault fault;
@@ -237,6 +268,7 @@ int main(void)
 		RIG_TEST(no_more_run_than_the_chip_allows),
 		RIG_TEST(one_grid_is_swapped_out_while_others_run_on),
 		RIG_TEST(its_grids_survive_the_loss_of_their_slot),
+		RIG_TEST(urgent_work_saves_no_more_grids_than_it_needs),
 		RIG_TEST(a_bad_entry_faults_and_frees_the_chip),
 	};
 

@@ -27,13 +27,14 @@ static void add_record(struct unit *unit, struct program *program,
 {
 	uint32_t offset = program->code.count * sizeof(*program->code.at);
 	uint32_t count = program->lines.count;
-	const struct tycho_line_record *last =
-		count ? &program->lines.at[count - 1] : NULL;
 
-	if (last && last->file == file && last->line == line)
-		return;
-	if (last && last->offset == offset)
-		program->lines.count--;
+	if (count) {
+		struct tycho_line_record last = program->lines.at[count - 1];
+
+		if (last.file == file && last.line == line)
+			return;
+		program->lines.count -= last.offset == offset;
+	}
 	vector_push(&unit->module, &program->lines, { offset, file, line });
 }
 

@@ -298,8 +298,8 @@ __global__ void hoard(int *total, int levels)
 
 	kept[threadIdx.x] = mine;
 	if (levels && !blockIdx.x && !threadIdx.x) {
-		for (int n = 0; n < 5; n++)
-			hoard<<<13, 32, 40000, new_stream()>>>(total,
+		for (int n = 0; n < 3; n++)
+			hoard<<<13, 1024, 40000, new_stream()>>>(total,
 							       levels - 1);
 		expect(!cudaDeviceSynchronize());
 	}
@@ -309,13 +309,14 @@ __global__ void hoard(int *total, int levels)
 		atomicAdd(total, 1);
 }
 
-/* Each grid takes 0.6 MB, and more of them would wait than the arena has room for. */
+/* Each grid takes megabytes, and more of them would wait than the arena has room for. */
 static void waiting_parents_leave_their_children_memory()
 {
-	Mirror<int> total(2);
+	Mirror<int> total(1);
 
-	hoard<<<13, 32, 40000>>>(total.device, 3);
-	REQUIRE(total.fetch()[0] == 13 * (1 + 5 + 25 + 125));
+	CHECK(cudaDeviceSetLimit(cudaLimitDevRuntimeSyncDepth, 3));
+	hoard<<<13, 1024, 40000>>>(total.device, 3);
+	REQUIRE(total.fetch()[0] == 13 * (1 + 3 + 9 + 27));
 	REQUIRE(nothing_went_wrong());
 }
 

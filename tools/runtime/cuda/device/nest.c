@@ -11,6 +11,8 @@
 #define FILL_THREADS 256
 #define FILL_BLOCKS 64
 
+typedef uint64_t __attribute__((__may_alias__)) word_t;
+
 struct nest nest;
 
 KERNEL void fill(char *to, const char *from, size_t bytes,
@@ -56,11 +58,10 @@ static struct nest_operation *new_operation(enum nest_kind kind)
 
 		if (!REPLACE(&found->in_use, &unused, 1))
 			continue;
+		/* Not the first word: other threads are looking at in_use. */
+		for (size_t n = 1; n < sizeof(*found) / sizeof(uint64_t); n++)
+			((word_t *)found)[n] = 0;
 		found->kind = kind;
-		/* All but in_use, which other threads are looking at. */
-		for (uint64_t *word = &found->stream;
-		     word < (uint64_t *)(found + 1); word++)
-			*word = 0;
 		return found;
 	}
 }

@@ -13,7 +13,7 @@ struct launch_log;
 
 /* Without a profiler the log is NULL, which the other functions take too. */
 cudaError_t launch_log_create(CUmodule module, struct nest_settings *settings,
-			      struct launch_log **log);
+			      struct launch_log **result);
 /* Says which launch from the host is the latest. It reports those before, if done. */
 void launch_log_follow(struct launch_log *log, struct command *root);
 void launch_log_destroy(struct launch_log *log);
