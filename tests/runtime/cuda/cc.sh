@@ -74,7 +74,7 @@ row() {
 
 exported() {
 	nm -D --defined-only "$sdk/lib64/libcudart.so" | sed -n "s/.* T $1\\([A-Z]\\)/\\1/p" |
-		grep -v '_ptds\|_v2' | sort
+		grep -v '_ptds\|GetDeviceProperties_v2' | sort
 }
 
 table_has_the_apis() {

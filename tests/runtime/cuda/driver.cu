@@ -169,6 +169,22 @@ static void the_best_block_fills_an_sm()
 	REQUIRE(block == 224 && grid == blocks * sms);
 }
 
+static void a_cooperative_grid_must_fit_the_chip()
+{
+	CUmodule module = load();
+	Mirror<float> out(2);
+	void *arguments[] = { &out.device };
+	CUfunction function;
+	int grid, block;
+
+	CHECK(cuModuleGetFunction(&function, module, "count_blocks"));
+	CHECK(cuOccupancyMaxPotentialBlockSize(&grid, &block, function, NULL, 0, 0));
+	FAILS(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE,
+	      cuLaunchCooperativeKernel(function, grid + 1, 1, 1, block, 1, 1, 0, NULL, arguments));
+	CHECK(cuLaunchCooperativeKernel(function, grid, 1, 1, block, 1, 1, 0, NULL, arguments));
+	REQUIRE(out.fetch()[1] == grid);
+}
+
 static CUresult add_text(CUlinkState state, std::string ptx)
 {
 	ptx = ".version 7.8\n.target sm_35\n.address_size 64\n" + ptx;
@@ -318,6 +334,7 @@ int main(int argc, char **argv)
 		CASE(texture_objects_read_fractions_unless_told),
 		CASE(references_take_their_settings_in_any_order),
 		CASE(the_best_block_fills_an_sm),
+		CASE(a_cooperative_grid_must_fit_the_chip),
 		CASE(ptx_links_with_objects_and_names_what_is_wrong),
 		CASE(mapped_memory_grows_aliases_and_is_freed),
 		CASE(shared_memory_outlives_contexts_and_can_be_read_only),

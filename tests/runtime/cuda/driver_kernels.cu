@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The module that driver.cu loads. */
+#include <cooperative_groups.h>
+
 #define KERNEL extern "C" __global__ void
 
 texture<unsigned char, cudaTextureType2D, cudaReadModeNormalizedFloat> plane;
@@ -30,4 +32,13 @@ KERNEL read_line_and_paint(float *out)
 KERNEL load(float *out, const volatile float *from)
 {
 	*out = *from;
+}
+
+KERNEL count_blocks(float *out)
+{
+	if (!threadIdx.x)
+		atomicAdd(out, 1);
+	cooperative_groups::this_grid().sync();
+	if (!threadIdx.x && !blockIdx.x)
+		out[1] = out[0];
 }

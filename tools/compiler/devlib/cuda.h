@@ -304,6 +304,7 @@ CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference);
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int threads, size_t shared_bytes);
 CUresult cuOccupancyMaxPotentialBlockSize(int *grid, int *block, CUfunction function, CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes, int limit);
 CUresult cuLaunchKernel(CUfunction function, unsigned int grid_x, unsigned int grid_y, unsigned int grid_z, unsigned int block_x, unsigned int block_y, unsigned int block_z, unsigned int shared_bytes, CUstream stream, void **arguments, void **extra);
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned int grid_x, unsigned int grid_y, unsigned int grid_z, unsigned int block_x, unsigned int block_y, unsigned int block_z, unsigned int shared_bytes, CUstream stream, void **arguments);
 
 /* Linking */
 CUresult cuLinkCreate(unsigned int count, CUjit_option *options, void **values, CUlinkState *state);
@@ -423,6 +424,7 @@ TYCHO_PER_THREAD(cuStreamAddCallback); TYCHO_PER_THREAD(cuLaunchHostFunc);
 TYCHO_PER_THREAD(cuEventRecord); TYCHO_PER_THREAD(cuMemPrefetchAsync);
 TYCHO_PER_THREAD(cuMemcpy2DAsync); TYCHO_PER_THREAD(cuMemcpy2DUnaligned); TYCHO_PER_THREAD(cuMemcpy3D);
 TYCHO_PER_THREAD(cuMemcpy3DAsync); TYCHO_PER_THREAD(cuMemcpyHtoA); TYCHO_PER_THREAD(cuMemcpyAtoH);
+TYCHO_PER_THREAD(cuLaunchCooperativeKernel);
 #endif
 /* clang-format on */
 

@@ -4,6 +4,7 @@
 
 #include "runtime/cuda/driver/driver.h"
 #include "runtime/cuda/launch.h"
+#include "runtime/cuda/per_thread.h"
 #include "tycho_isa.h"
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute,
@@ -84,22 +85,39 @@ CUresult cuLaunchKernel(CUfunction function, unsigned int grid_x,
 					    { block_x, block_y, block_z },
 					    shared_bytes,
 					    stream };
-	const void *packed = NULL;
+	void *packed = NULL;
 	size_t bytes = 0;
 
-	for (; extra && *extra != CU_LAUNCH_PARAM_END; extra += 2) {
-		if (arguments || !extra[1])
-			return CUDA_ERROR_INVALID_VALUE;
-		if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER)
-			packed = extra[1];
-		else if (*extra == CU_LAUNCH_PARAM_BUFFER_SIZE)
-			/* Programs point to an int as well as to a size_t. */
-			bytes = *(unsigned int *)extra[1];
-		else
-			return CUDA_ERROR_INVALID_VALUE;
-	}
-	return DRIVER(
-		LOCKED(function_check(function) ?:
-			       launch_function(function, shape, arguments,
-					       packed, packed ? bytes : 0)));
+	return DRIVER(LOCKED(
+		function_check(function)				     ?:
+			launch_read_extra(extra, arguments, &packed, &bytes) ?:
+			launch_function(function, shape, arguments, packed,
+					packed ? bytes : 0)));
 }
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned int grid_x,
+				   unsigned int grid_y, unsigned int grid_z,
+				   unsigned int block_x, unsigned int block_y,
+				   unsigned int block_z,
+				   unsigned int shared_bytes, CUstream stream,
+				   void **arguments)
+{
+	const struct launch_shape shape = { { grid_x, grid_y, grid_z },
+					    { block_x, block_y, block_z },
+					    shared_bytes,
+					    stream,
+					    .is_cooperative = true };
+
+	return DRIVER(LOCKED(
+		function_check(function) ?:
+			launch_function(function, shape, arguments, NULL, 0)));
+}
+
+/* clang-format off */
+DRIVER_CALL(cuLaunchCooperativeKernel,
+	(CUfunction function, unsigned int grid_x, unsigned int grid_y, unsigned int grid_z,
+	 unsigned int block_x, unsigned int block_y, unsigned int block_z,
+	 unsigned int shared_bytes, CUstream stream, void **arguments),
+	function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream,
+	arguments)
+/* clang-format on */
