@@ -147,6 +147,26 @@ static void a_barrier_counts_whole_warps()
 	REQUIRE(words.fetch()[1] == 40 * 9);
 }
 
+__global__ void shuffle_in_eight(int *words)
+{
+	int value = words[threadIdx.x];
+
+	if (threadIdx.x < 8)
+		value = __shfl_down_sync(0xff, value, 4);
+	words[threadIdx.x] = value;
+}
+
+static void a_lane_that_takes_no_part_in_a_shuffle_gives_zero()
+{
+	Mirror<int> words(32);
+	int next = 100;
+
+	shuffle_in_eight<<<1, 32>>>(words.fill([&] { return next++; }));
+	std::vector<int> got = words.fetch();
+
+	REQUIRE(got[3] == 107 && got[4] == 0 && got[7] == 0 && got[8] == 108);
+}
+
 int main(int argc, char **argv)
 {
 	static const Case cases[] = {
@@ -155,6 +175,7 @@ int main(int argc, char **argv)
 		CASE(lanes_take_a_lock_in_turn_and_meet_after_it),
 		CASE(lanes_can_wait_for_one_of_their_own_warp),
 		CASE(a_barrier_counts_whole_warps),
+		CASE(a_lane_that_takes_no_part_in_a_shuffle_gives_zero),
 	};
 
 	return run_cases(cases, argc, argv);

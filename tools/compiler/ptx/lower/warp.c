@@ -16,9 +16,11 @@ static struct operand synchronize(struct lowering *l, unsigned int operands)
 	return mask;
 }
 
+/* Whether the lane that is picked lies in the segment. If not, a lane reads itself. */
 static struct operand shuffle_in_range(struct lowering *l,
 				       enum tycho_shuffle mode,
-				       struct operand b, struct operand c)
+				       struct operand b, struct operand c,
+				       struct operand *picked)
 {
 	struct operand lane = read_special(l, "%laneid");
 	struct operand segment = compute(l, BFE, 0, c, imm(8), imm(5));
@@ -26,33 +28,55 @@ static struct operand shuffle_in_range(struct lowering *l,
 	struct operand base = compute(l, AND, 0, lane, segment);
 	struct operand bound =
 		compute(l, OR, 0, base, compute(l, AND, 0, c, within));
-	struct operand picked;
 
 	b = compute(l, AND, 0, b, imm(31));
-	if (mode == TYCHO_SHUFFLE_UP)
+	if (mode == TYCHO_SHUFFLE_UP) {
+		*picked = compute(l, ISUB, 0, lane, b);
 		return compute(l, ISETP,
 			       TYCHO_MOD_SIGNED | IS_GREATER | IS_EQUAL,
-			       compute(l, ISUB, 0, lane, b), bound);
+			       *picked, bound);
+	}
 	if (mode == TYCHO_SHUFFLE_DOWN)
-		picked = compute(l, IADD, 0, lane, b);
+		*picked = compute(l, IADD, 0, lane, b);
 	else if (mode == TYCHO_SHUFFLE_BUTTERFLY)
-		picked = compute(l, XOR, 0, lane, b);
+		*picked = compute(l, XOR, 0, lane, b);
 	else
-		picked = compute(l, OR, 0, base, compute(l, AND, 0, b, within));
-	return compute(l, ISETP, IS_LESS | IS_EQUAL, picked, bound);
+		*picked =
+			compute(l, OR, 0, base, compute(l, AND, 0, b, within));
+	return compute(l, ISETP, IS_LESS | IS_EQUAL, *picked, bound);
+}
+
+/*
+ * PTX leaves open what is read from a lane that takes no part. Programs count on zero,
+ * as NVIDIA's reduction sample does, and our hardware would give a stale register.
+ */
+static struct operand zero_if_absent(struct lowering *l, struct operand value,
+				     struct operand mask, struct operand lane)
+{
+	struct operand bit;
+
+	if (mask.kind == OPERAND_CONSTANT && mask.bits == UINT32_MAX)
+		return value;
+	mask = compute(l, OR, 0, mask, compute(l, BALLOT, 0, imm(1)));
+	bit = compute(l, AND, 0, compute(l, SHR, 0, mask, lane), imm(1));
+	return compute(l, SEL, 0, imm(0), value,
+		       compute(l, ISETP, IS_EQUAL, bit, imm(0)));
 }
 
 void lower_shfl(struct lowering *l)
 {
 	enum tycho_shuffle mode = must_choose(l, "idx up down bfly");
 	struct ptx_type type = take_type(l, "b32");
-	struct operand b = source(l, 2, type), c = source(l, 3, type);
-	struct operand in_range = shuffle_in_range(l, mode, b, c);
+	struct operand b = source(l, 2, type), c = source(l, 3, type), picked;
+	struct operand in_range = shuffle_in_range(l, mode, b, c, &picked);
+	struct operand mask = synchronize(l, 4);
+	struct operand value = compute(l, SHFL, mode, source(l, 1, type), b, c);
 	const struct ptx_operand *second;
 
-	synchronize(l, 4);
-	second = set_first_result(
-		l, type, compute(l, SHFL, mode, source(l, 1, type), b, c));
+	picked = compute(l, SEL, 0, picked, read_special(l, "%laneid"),
+			 in_range);
+	second = set_first_result(l, type,
+				  zero_if_absent(l, value, mask, picked));
 	if (second)
 		write_operand(l, second, PRED, in_range);
 }
