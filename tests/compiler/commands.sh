@@ -133,7 +133,18 @@ dis_refuses_a_cut_object() {
 	contains "$(cat stderr)" cut.gpu
 }
 
+lists_a_shared_function() {
+	cat >calls.cu <<'END'
+__device__ int down(int n) { return n ? down(n - 1) * down(n / 2) + 1 : 1; }
+extern "C" __global__ void a(int *p) { *p = down(*p); }
+extern "C" __global__ void b(int *p) { *p = down(*p + 1); }
+END
+	tycho cc --object calls.cu -o calls.gpu
+	equal "$(tycho dis calls.gpu | grep -c '^function _Z4downi$')" 1
+}
+
 check 'dis lists a kernel and its parameters' lists_a_kernel
+check 'a function that two kernels call is listed once' lists_a_shared_function
 check 'saxpy has no needless instruction' saxpy_has_no_needless_instruction
 check 'kept PTX, with CRLF and a BOM, gives the same object' kept_ptx_gives_the_same_object
 check 'options reach clang' passes_options_to_clang

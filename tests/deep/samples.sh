@@ -9,11 +9,11 @@
 
 expectations=$1
 sources=$TYCHO_CACHE/samples
-limit_s=${SAMPLE_SECONDS:-1800}
+limit_s=1800
 # What a Makefile has if it needs a library of NVIDIA's, a graphics API or MPI.
 foreign='-l(cublas|cufft|curand|cusparse|cusolver|npp|nvjpeg|cudla)|MPICXX|find(gl|egl|vulkan|nvsci)'
 # Some samples report these and still end with status 0.
-complaints='waiv|FAILED|FAILURE|= FAIL|Test failed'
+complaints='[Ww]aiv|WAIV|FAILED|FAILURE|= FAIL|Test failed|mismatch'
 
 is_wanted() {
 	# Those for Direct3D have an empty Makefile.
@@ -28,13 +28,13 @@ is_wanted() {
 # build DIRECTORY, and enter it.
 build() {
 	work=$SAMPLES_BUILD/${1#"$sources"/}
-	if [ "$(cat "$work/compiler" 2>/dev/null)" != "$compiler" ]; then
+	flags=$(sed -n "s/^${1##*/}= *//p" "$expectations")
+	if [ "$(cat "$work/compiler" 2>/dev/null)" != "$compiler $flags" ]; then
 		rm -rf "$work"
 		mkdir -p "${work%/*}"
 		cp -r "$1" "$work"
-		echo "$compiler" >"$work/compiler"
+		echo "$compiler $flags" >"$work/compiler"
 	fi
-	flags=$(sed -n "s/^${1##*/}= *//p" "$expectations")
 	cd "$work" && make -s CUDA_PATH="$TYCHO_DATA_DIR/cuda" EXTRA_NVCCFLAGS="$flags"
 }
 
@@ -45,8 +45,7 @@ passes() {
 	status=0
 	timeout -k 5 "$limit_s" tycho vm --clock free "$@" >run.log 2>&1 || status=$?
 	tail -n 20 run.log
-	equal "status $status" 'status 0' && ! grep -aEi -m 1 waiv run.log &&
-		! grep -aE -m 1 "$complaints" run.log
+	equal "status $status" 'status 0' && ! grep -aE -m 1 "$complaints" run.log
 }
 
 try() {
@@ -63,7 +62,8 @@ try() {
 	fi
 }
 
-compiler=$(cat "$TYCHO_DATA_DIR/../../bin/tycho" "$TYCHO_DATA_DIR"/devlib/*.* | cksum)
+compiler=$(find "$TYCHO_DATA_DIR/../../bin/tycho" "$TYCHO_DATA_DIR/devlib" -type f \
+	-exec cksum {} + | sort | cksum)
 mkdir -p "$SAMPLES_BUILD"
 ln -sfn "$sources/Common" "$SAMPLES_BUILD/Common"
 for makefile in "$sources"/Samples/*/*/Makefile; do
