@@ -24,7 +24,7 @@ struct CUevent_st {
 };
 
 /* Takes over the reference to shared, which may be NULL, also on failure. */
-cudaError_t event_create(cudaEvent_t *event, unsigned int flags,
+cudaError_t event_create(cudaEvent_t *result, unsigned int flags,
 			 struct shared_event *shared);
 cudaError_t event_check(cudaEvent_t event);
 /* These take a stream from stream_find() that is not capturing. */

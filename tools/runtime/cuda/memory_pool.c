@@ -162,6 +162,15 @@ void memory_pool_trim(cudaMemPool_t pool, uint64_t kept_bytes)
 	release_chunks(pool, kept_bytes, true);
 }
 
+void memory_pools_trim(void)
+{
+	cudaMemPool_t pool;
+
+	LIST_FOREACH(pool, &pools, link)
+		memory_pool_trim(pool, 0);
+	graph_memory_trim();
+}
+
 /* With no stream, any free block will do. */
 static bool may_reuse(const struct pool_block *block, cudaStream_t stream)
 {
@@ -218,10 +227,8 @@ static struct pool_block *add_chunk(cudaMemPool_t pool, size_t bytes)
 static struct pool_block *find_last_room(cudaMemPool_t pool, size_t bytes)
 {
 	struct pool_block *block;
-	cudaMemPool_t each;
 
-	LIST_FOREACH(each, &pools, link)
-		memory_pool_trim(each, 0);
+	memory_pools_trim();
 	block = add_chunk(pool, bytes);
 	if (block || !pool->adds_dependencies)
 		return block;
@@ -358,9 +365,11 @@ void memory_pools_follow(cudaStream_t stream, struct stream_frees frees)
 
 static void free_pool(cudaMemPool_t pool)
 {
-	struct pool_block *block;
+	struct pool_block *block, *next;
 
-	while ((block = TAILQ_LAST(&pool->blocks, pool_blocks))) {
+	for (block = TAILQ_LAST(&pool->blocks, pool_blocks); block;
+	     block = next) {
+		next = TAILQ_PREV(block, pool_blocks, link);
 		if (!before(block))
 			pool_free(&block->memory);
 		forget_block(block);

@@ -35,8 +35,8 @@ struct stream_frees {
 };
 
 /* The pool is of the current context. It takes over the file, also on failure. */
-cudaError_t memory_pool_create(cudaMemPool_t *pool, int fd);
-cudaError_t memory_pool_check(cudaMemPool_t pool);
+cudaError_t memory_pool_create(cudaMemPool_t *result, int fd);
+cudaError_t memory_pool_check(cudaMemPool_t handle);
 /* The stream has been entered. */
 cudaError_t memory_pool_allocate(cudaMemPool_t pool, size_t bytes,
 				 cudaStream_t stream, void **pointer);
@@ -51,6 +51,8 @@ cudaError_t memory_pools_free(const void *pointer, cudaStream_t stream);
 struct stream_frees memory_pools_frees_of(cudaStream_t stream);
 /* The stream has been made to wait for those, and may reuse their blocks. */
 void memory_pools_follow(cudaStream_t stream, struct stream_frees frees);
+/* When the card is full: releases all that pools and graphs keep for later. */
+void memory_pools_trim(void);
 /* After a wait, pools release what is above their thresholds. It cannot fail. */
 cudaError_t memory_pools_settle(void);
 /* Frees those of the current context. */

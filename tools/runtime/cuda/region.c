@@ -8,6 +8,7 @@
 #include "runtime/cuda/graph/capture.h"
 #include "runtime/cuda/ipc/memory.h"
 #include "runtime/cuda/managed.h"
+#include "runtime/cuda/memory_pool.h"
 #include "runtime/cuda/stream.h"
 
 static void *regions;
@@ -107,8 +108,11 @@ cudaError_t region_allocate(size_t bytes, enum region_kind kind,
 	};
 
 	regions_remove_retired();
-	if (pool_allocate(bytes, memory_for(kind), &model.memory))
-		return cudaErrorMemoryAllocation;
+	if (pool_allocate(bytes, memory_for(kind), &model.memory)) {
+		memory_pools_trim();
+		if (pool_allocate(bytes, memory_for(kind), &model.memory))
+			return cudaErrorMemoryAllocation;
+	}
 	if (region_add(&model)) {
 		pool_free(&model.memory);
 		return cudaErrorMemoryAllocation;

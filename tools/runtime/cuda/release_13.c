@@ -160,6 +160,8 @@ static const struct property {
 	AT(668, cooperativeLaunch),
 	AT(672, sharedMemPerBlockOptin),
 	AT(688, maxBlocksPerMultiProcessor),
+	AT(720, memoryPoolsSupported),
+	AT(736, memoryPoolSupportedHandleTypes),
 };
 
 cudaError_t get_properties(char *out, int device)

@@ -40,11 +40,17 @@ shows() {
 		any(.[]; .tid == $outer.tid and (.args.name // "" | startswith("main \"loop\"")))' "$1"
 }
 
+# glibc then spoils what is freed.
+echo 'export MALLOC_PERTURB_=165' >guest.sh
 for name in $names; do
 	check "$name.cu builds" tycho cc "$here/$name.cu" -o "$name"
 	echo "./$name >$name.log 2>&1" >>guest.sh
 done
 check 'a C program links NVTX' tycho cc -D_GNU_SOURCE "$here/annotations.c" -lnvToolsExt -o annotations
+if nvcc --version 2>/dev/null | grep -q 'release 13'; then
+	check 'release_13.cu builds' nvcc -cudart shared "$here/release_13.cu" -o release_13
+	echo './release_13 >release_13.log 2>&1' >>guest.sh
+fi
 cat >>guest.sh <<END
 tycho chrt --sms 1,4 -- ./groups $meets >masked.log 2>&1
 ./groups $disturbed >first.log 2>&1 &
@@ -65,6 +71,12 @@ check 'a grid meets on the SMs of a mask' passed $meets masked.log
 check "two processes' grids meet" two_processes_meet
 check 'a graph keeps its order in one queue' passed $order shared.log
 check 'and its branches still overlap' passed branches_run_side_by_side shared.log
+
+if [ -e release_13 ]; then
+	check "nvcc's program uses graphs and pools" passed graphs_have_their_later_forms release_13.log
+else
+	skip "nvcc's program uses graphs and pools" 'there is no nvcc 13'
+fi
 
 check 'a traced guest runs' tycho vm --trace machine.json -- tycho trace -o command.json -- ./annotations
 check "ranges and marks are in the program's trace" shows command.json

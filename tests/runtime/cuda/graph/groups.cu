@@ -59,13 +59,13 @@ static void require_rotated(Mirror<int> &values)
 
 static void the_largest_grid_meets_and_a_larger_is_refused()
 {
-	int blocks = most_blocks(), can;
+	int blocks = most_blocks(), rows = blocks % 3 ? 2 : 3, can;
 	Mirror<int> values(blocks * THREADS);
 
 	CHECK(cudaDeviceGetAttribute(&can, cudaDevAttrCooperativeLaunch, 0));
 	REQUIRE(can);
 	FAILS(cudaErrorCooperativeLaunchTooLarge, launch(blocks + 1, values.device));
-	CHECK(launch(dim3(blocks / 3, 3), values.device));
+	CHECK(launch(dim3(blocks / rows, rows), values.device));
 	require_rotated(values);
 }
 

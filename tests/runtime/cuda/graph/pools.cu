@@ -91,10 +91,12 @@ static void a_block_is_reused_only_in_order()
 	gate.open();
 	REQUIRE(read_int(first) == 2);
 
-	/* Now the free has ended, but nothing has waited for it. */
+	/* This free is reached at once, but the host has not waited for it. */
 	CHECK(cudaFreeAsync(first, two));
-	fill_with<<<1, 1, 0, one>>>(allocate(4, one), 1);
-	REQUIRE(get(cudaMemPoolAttrReservedMemCurrent) == 8 * MIB);
+	set(cudaMemPoolReuseAllowOpportunistic, 0);
+	REQUIRE(allocate(2 * MIB, one) != first);
+	set(cudaMemPoolReuseAllowOpportunistic, 1);
+	REQUIRE(allocate(2 * MIB, one) == first);
 }
 
 static void a_full_card_makes_a_stream_wait_for_a_block()
@@ -114,7 +116,14 @@ static void a_full_card_makes_a_stream_wait_for_a_block()
 	FAILS(cudaErrorNotReady, cudaStreamQuery(two));
 	gate.open();
 	REQUIRE(read_int(first) == 2);
-	FAILS(cudaErrorMemoryAllocation, cudaMallocAsync(&second, SIZE_MAX, two));
+	FAILS(cudaErrorMemoryAllocation,
+	      cudaMallocAsync(&second, SIZE_MAX, two));
+
+	/* What the pool only keeps is given up for any other allocation. */
+	set(cudaMemPoolAttrReleaseThreshold, UINT64_MAX);
+	CHECK(cudaFree(first));
+	REQUIRE(get(cudaMemPoolAttrReservedMemCurrent) >= bytes);
+	CHECK(cudaMalloc(&second, bytes));
 }
 
 /* Each allocation is filled in its stream, and read back just before its free. */

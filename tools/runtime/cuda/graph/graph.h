@@ -64,8 +64,8 @@ cudaError_t graph_check(cudaGraph_t graph);
 cudaError_t graph_check_nodes(cudaGraph_t graph, const cudaGraphNode_t *nodes,
 			      size_t count);
 
-cudaError_t graph_create(bool is_public, cudaGraph_t *graph);
-cudaError_t graph_clone(cudaGraph_t graph, bool is_public, cudaGraph_t *clone);
+cudaError_t graph_create(bool is_public, cudaGraph_t *result);
+cudaError_t graph_clone(cudaGraph_t graph, bool is_public, cudaGraph_t *result);
 void graph_free(cudaGraph_t graph);
 /* Frees those of the current context. */
 void graphs_clear(void);
@@ -73,7 +73,7 @@ void graphs_clear(void);
 /* Checks and copies the work. The dependencies are of the graph. */
 cudaError_t graph_add(cudaGraph_t graph, const cudaGraphNode_t *dependencies,
 		      size_t count, const struct work *work,
-		      cudaGraphNode_t *node);
+		      cudaGraphNode_t *result);
 void graph_remove(cudaGraphNode_t node);
 /* Fails if there is that edge already. */
 cudaError_t graph_connect(cudaGraphNode_t from, cudaGraphNode_t to);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "runtime/cuda/memory_pool.h"
 #include "runtime/cuda/region.h"
 #include "tycho_packets.h"
 
@@ -297,11 +298,14 @@ static bool is_idle(struct backing *backing)
 	return !backing->is_held && command_is_done(backing->use);
 }
 
-static void trim(struct graph_memory *memory)
+void graph_memory_trim(void)
 {
+	struct graph_memory *memory = context->graph_memory;
 	struct backing *backing, *next;
 	struct graph_range *range;
 
+	if (!memory)
+		return;
 	free_unwanted_ranges(memory);
 	LIST_FOREACH(range, &memory->ranges, link)
 		if (range->backing && is_idle(range->backing))
@@ -354,7 +358,7 @@ static struct backing *find_backing(struct graph_memory *memory, size_t bytes,
 	best = best ?: new_backing(memory, bytes);
 	if (best)
 		return best;
-	trim(memory);
+	memory_pools_trim();
 	return new_backing(memory, bytes);
 }
 
@@ -480,7 +484,7 @@ cudaError_t cudaDeviceGraphMemTrim(int device)
 	cudaError_t error = enter_device(device);
 
 	if (!error)
-		trim(context->graph_memory);
+		graph_memory_trim();
 	return cuda_leave(error);
 }
 

@@ -31,6 +31,8 @@ cudaError_t graph_memory_map(const struct plan *plan, cudaStream_t stream);
 /* After them, and also if that failed. */
 void graph_memory_release(const struct plan *plan, cudaStream_t stream,
 			  bool was_launched);
+/* Releases the current context's idle backings. */
+void graph_memory_trim(void);
 /* Frees the current context's, once its graphs have gone. */
 void graph_memory_clear(void);
 

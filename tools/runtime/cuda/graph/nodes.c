@@ -52,7 +52,7 @@ static cudaError_t store(const struct target *t, const struct work *work)
 	struct work copy;
 	cudaError_t error;
 
-	if (t->kind == NEW_NODE)
+	if (!t->node)
 		return graph_add(t->graph, t->dependencies, t->count, work,
 				 t->result);
 	if (work->type != t->node->work.type)

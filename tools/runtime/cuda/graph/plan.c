@@ -108,6 +108,7 @@ static cudaError_t add_in_order(struct planner *p, const struct node_set *all,
 
 			merge(&v->progress, end);
 			if (!--v->unplanned_dependencies)
+				/* NOLINTNEXTLINE(*ArrayBound): a node becomes ready only once. */
 				ready[count++] = next->nodes[k];
 		}
 	}

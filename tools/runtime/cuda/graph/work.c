@@ -41,7 +41,7 @@ static cudaError_t describe_fill(const struct cudaMemsetParams *p,
 		.to = { p->dst, p->height > 1 ? p->pitch : row_bytes },
 		.extent = { row_bytes, p->height, 1 },
 		.kind = cudaMemcpyHostToDevice,
-		.pattern = p->value & UINT32_MAX >> (32 - size * CHAR_BIT),
+		.pattern = p->value & (UINT32_MAX >> (32 - size * CHAR_BIT)),
 		.pattern_bytes = size,
 	};
 	return cudaSuccess;

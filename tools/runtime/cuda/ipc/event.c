@@ -27,15 +27,19 @@
 /* How long a wait may overlook that the recorder has died. */
 #define POLL_NS 100000000
 
-/* Aligned so that it is read and written at once. The first has number 1. */
-struct record {
-	_Alignas(uint64_t) uint32_t number;
-	pid_t process;
+/* The first has number 1. */
+union record {
+	struct {
+		uint32_t number;
+		pid_t process;
+	};
+	/* Both, to be read or written at once. */
+	uint64_t bits;
 };
 
 struct event_page {
 	enum ipc_kind kind;
-	struct record latest;
+	union record latest;
 	/* Word n % RECORD_WORDS becomes n when record n happens. */
 	uint32_t ended[RECORD_WORDS];
 };
@@ -50,7 +54,7 @@ struct shared_event {
 struct event_command {
 	struct command command;
 	struct shared_event *event;
-	struct record record;
+	union record record;
 };
 
 /* Takes over the file, also on failure. */
@@ -88,21 +92,19 @@ void shared_event_put(struct shared_event *event)
 	free(event);
 }
 
-static struct record latest(const struct shared_event *event)
+static union record latest(const struct shared_event *event)
 {
-	struct record record;
-
-	__atomic_load(&event->page->latest, &record, __ATOMIC_ACQUIRE);
-	return record;
+	return (union record){ .bits = __atomic_load_n(&event->page->latest.bits,
+						       __ATOMIC_ACQUIRE) };
 }
 
-static uint32_t *word_of(const struct shared_event *event, struct record record)
+static uint32_t *word_of(const struct shared_event *event, union record record)
 {
 	return &event->page->ended[record.number % RECORD_WORDS];
 }
 
 /* The numbers wrap. */
-static bool has_reached(uint32_t word, struct record record)
+static bool has_reached(uint32_t word, union record record)
 {
 	return (int32_t)(word - record.number) >= 0;
 }
@@ -118,7 +120,7 @@ static bool has_died(pid_t process)
 	return is_dead;
 }
 
-static void sleep_until(const struct shared_event *event, struct record record)
+static void sleep_until(const struct shared_event *event, union record record)
 {
 	const struct timespec timeout = { 0, POLL_NS };
 	uint32_t *word = word_of(event, record), seen;
@@ -131,7 +133,7 @@ static void sleep_until(const struct shared_event *event, struct record record)
 
 bool shared_event_is_done(struct shared_event *event)
 {
-	struct record record = latest(event);
+	union record record = latest(event);
 
 	return has_reached(__atomic_load_n(word_of(event, record),
 					   __ATOMIC_ACQUIRE),
@@ -177,7 +179,7 @@ static void release(struct command *command)
 
 /* The stream's thread needs the lock, so the caller may still fill in the record. */
 static cudaError_t add(struct shared_event *event, cudaStream_t stream,
-		       const struct command_type *type, struct record **record)
+		       const struct command_type *type, union record **record)
 {
 	struct event_command *c =
 		command_new(&context->queues, type, sizeof(*c));
@@ -194,16 +196,16 @@ cudaError_t shared_event_record(struct shared_event *event, cudaStream_t stream)
 {
 	static const struct command_type type = { .perform = announce,
 						  .release = release };
-	struct record *record, seen = latest(event);
+	union record *record, seen = latest(event);
 	cudaError_t error = add(event, stream, &type, &record);
 
 	if (error)
 		return error;
 	do
-		*record = (struct record){ seen.number + 1, getpid() };
-	while (!__atomic_compare_exchange(&event->page->latest, &seen, record,
-					  true, __ATOMIC_RELEASE,
-					  __ATOMIC_RELAXED));
+		*record = (union record){ { seen.number + 1, getpid() } };
+	while (!__atomic_compare_exchange_n(
+		&event->page->latest.bits, &seen.bits, record->bits, true,
+		__ATOMIC_RELEASE, __ATOMIC_RELAXED));
 	return cudaSuccess;
 }
 
@@ -211,7 +213,7 @@ cudaError_t shared_event_wait(struct shared_event *event, cudaStream_t stream)
 {
 	static const struct command_type type = { .perform = await,
 						  .release = release };
-	struct record *record;
+	union record *record;
 	cudaError_t error;
 
 	if (shared_event_is_done(event))

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #include "lib/trace/ftrace.h"
-#include "runtime/cuda/nvtx/nvToolsExt.h"
+#include "nvtx3/nvToolsExt.h"
 #include "runtime/cuda/nvtx/text.h"
 
 /* ftrace would cut a longer line. */
