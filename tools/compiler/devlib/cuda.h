@@ -129,12 +129,12 @@ typedef struct CUDA_MEMCPY2D_st {
 	CUmemorytype srcMemoryType;
 	const void *srcHost;
 	CUdeviceptr srcDevice;
-	CUarray srcArray;
+	void *srcArray;
 	size_t srcPitch, dstXInBytes, dstY;
 	CUmemorytype dstMemoryType;
 	void *dstHost;
 	CUdeviceptr dstDevice;
-	CUarray dstArray;
+	void *dstArray;
 	size_t dstPitch, WidthInBytes, Height;
 } CUDA_MEMCPY2D;
 
