@@ -8,7 +8,7 @@
  * variables. .symtab names functions and variables, and .rela.* sections ask
  * for the variables' addresses. A reader skips sections that it does not know.
  *
- * The three tables below have their record size in sh_entsize, so that records
+ * The four tables below have their record size in sh_entsize, so that records
  * can grow at their end, and their string table in sh_link.
  */
 #ifndef TYCHO_OBJECT_H
@@ -23,6 +23,7 @@
 #define TYCHO_SECTION_KERNELS ".tycho.kernels"
 #define TYCHO_SECTION_PARAMS ".tycho.params"
 #define TYCHO_SECTION_LINES ".tycho.lines"
+#define TYCHO_SECTION_ACCESSES ".tycho.accesses"
 
 /*
  * In device code, the address of a module's nth kernel or other function is
@@ -143,6 +144,40 @@ struct tycho_line_record {
 	__u32 offset;
 	__u32 file;
 	__u32 line;
+};
+
+/**
+ * enum tycho_access_flag - what the source says of an access to memory
+ * @TYCHO_ACCESS_TO_SHARED: it is meant for a variable in shared memory
+ * @TYCHO_ACCESS_TO_LOCAL: or for one in local memory
+ * @TYCHO_ACCESS_TO_SYMBOL: or for a global or constant one. Then the record's start
+ *	is its number in .symtab, less one, and it has no name or bytes.
+ * @TYCHO_ACCESS_VOLATILE: it is volatile, or has a memory order
+ * @TYCHO_ACCESS_LIBRARY: the record is instead about so many bytes of code, which
+ *	belong to a runtime's own library
+ */
+enum tycho_access_flag {
+	TYCHO_ACCESS_TO_SHARED = 1 << 0,
+	TYCHO_ACCESS_TO_LOCAL = 1 << 1,
+	TYCHO_ACCESS_TO_SYMBOL = 1 << 2,
+	TYCHO_ACCESS_VOLATILE = 1 << 3,
+	TYCHO_ACCESS_LIBRARY = 1 << 4,
+};
+
+/**
+ * struct tycho_access_record - one entry of .tycho.accesses, which only checkers read
+ * @offset: of the instruction, in .text
+ * @flags: &enum tycho_access_flag bits
+ * @name: the variable's, as an offset into the string table
+ * @start: its address
+ * @bytes: its size
+ */
+struct tycho_access_record {
+	__u32 offset;
+	__u32 flags;
+	__u32 name;
+	__u32 start;
+	__u32 bytes;
 };
 
 #endif

@@ -53,6 +53,7 @@ compiler_dep = declare_dependency(
     'ptx/lower/mnemonics.c',
     'ptx/lower/move.c',
     'ptx/lower/operand.c',
+    'ptx/lower/origin.c',
     'ptx/lower/param.c',
     'ptx/lower/plan.c',
     'ptx/lower/shared_layout.c',

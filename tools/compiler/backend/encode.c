@@ -76,6 +76,25 @@ static void note_features(struct encoder *e, const struct instruction *i)
 		  chip->name);
 }
 
+static uint32_t next_offset(const struct encoder *e)
+{
+	return e->program->code.count * sizeof(struct tycho_instruction);
+}
+
+static void note_access(struct encoder *e, const struct instruction *i)
+{
+	struct noted_access noted = { next_offset(e) };
+
+	if (!(isa_opcode(i->opcode)->format & TYCHO_FORMAT_MEMORY))
+		return;
+	if (i->origin)
+		noted.origin = *i->origin;
+	noted.origin.flags |= i->is_volatile ? TYCHO_ACCESS_VOLATILE : 0;
+	if (noted.origin.flags)
+		vector_push(&e->kernel->unit->module, &e->program->accesses,
+			    noted);
+}
+
 static struct tycho_instruction *encode(struct encoder *e,
 					const struct instruction *i)
 {
@@ -101,13 +120,9 @@ static struct tycho_instruction *encode(struct encoder *e,
 			"'%s' takes the module's code past the limit of %d bytes",
 			k->function->name, TYCHO_MAX_CODE_BYTES);
 	note_line(k->unit, e->program, i->location);
+	note_access(e, i);
 	vector_push(&k->unit->module, &e->program->code, out);
 	return &e->program->code.at[e->program->code.count - 1];
-}
-
-static uint32_t next_offset(const struct encoder *e)
-{
-	return e->program->code.count * sizeof(struct tycho_instruction);
 }
 
 static void encode_address(struct encoder *e, struct instruction i)
@@ -340,6 +355,11 @@ static void encode_function(struct kernel *k, struct program *program)
 		program->code.at[e.branches.at[n].index].immediate =
 			starts[e.branches.at[n].target->index];
 	k->record.code_bytes = next_offset(&e) - k->record.entry;
+	if (k->unit->texts[k->function->location.text].is_library)
+		vector_push(&k->unit->module, &program->accesses,
+			    { k->record.entry,
+			      { .flags = TYCHO_ACCESS_LIBRARY,
+				.bytes = k->record.code_bytes } });
 }
 
 struct subroutine_version encode_subroutine(struct kernel *k,

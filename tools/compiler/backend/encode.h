@@ -5,6 +5,12 @@
 
 #include "compiler/ir/ir.h"
 
+/* To become a struct tycho_access_record. */
+struct noted_access {
+	uint32_t offset;
+	struct origin origin;
+};
+
 /* What the kernels of a module add up to. */
 struct program {
 	VECTOR(struct tycho_instruction) code;
@@ -19,6 +25,7 @@ struct program {
 	struct id_list calls;
 	/* Their files are indices into the unit's. */
 	VECTOR(struct tycho_line_record) lines;
+	VECTOR(struct noted_access) accesses;
 };
 
 /* Returns all of the version but its convention. */

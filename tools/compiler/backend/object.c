@@ -10,6 +10,8 @@
 #include "compiler/backend/encode.h"
 #include "compiler/backend/live_table.h"
 
+#define RECENT_NAMES 127
+
 enum section {
 	TEXT = 1,
 	RODATA,
@@ -23,6 +25,7 @@ enum section {
 	RODATA_RELOCATIONS,
 	DATA_RELOCATIONS,
 	LINES,
+	ACCESSES,
 	SECTION_COUNT
 };
 
@@ -48,6 +51,8 @@ static const struct layout {
 	[DATA_RELOCATIONS] = RELOCATIONS(".rela.data", DATA),
 	[LINES] = { TYCHO_SECTION_LINES, SHT_PROGBITS, 0, STRINGS,
 		    sizeof(struct tycho_line_record) },
+	[ACCESSES] = { TYCHO_SECTION_ACCESSES, SHT_PROGBITS, 0, STRINGS,
+		       sizeof(struct tycho_access_record) },
 };
 
 struct contents {
@@ -209,6 +214,31 @@ static void add_lines(struct writer *w, const struct program *program)
 	}
 }
 
+static void add_accesses(struct writer *w, const struct program *program)
+{
+	/* Accesses that are near each other mostly name the same few variables. */
+	struct {
+		const char *name;
+		uint32_t offset;
+	} recent[RECENT_NAMES] = {}, *entry;
+
+	for (uint32_t n = 0; n < program->accesses.count; n++) {
+		const struct noted_access *access = &program->accesses.at[n];
+		const struct origin *origin = &access->origin;
+
+		entry = &recent[(uintptr_t)origin->name % RECENT_NAMES];
+		if (entry->name != origin->name) {
+			entry->name = origin->name;
+			entry->offset =
+				origin->name ? add_string(w, origin->name) : 0;
+		}
+		add(w, ACCESSES,
+		    &(struct tycho_access_record){
+			    access->offset, origin->flags, entry->offset,
+			    origin->start, origin->bytes });
+	}
+}
+
 static bool describe_section(Elf *elf, const struct layout *layout,
 			     const struct contents *contents)
 {
@@ -302,5 +332,6 @@ void write_object(struct unit *unit, const struct module *module,
 	for (uint32_t n = 0; n < module->functions.count; n++)
 		add_subroutine(&w, module->functions.at[n]);
 	add_lines(&w, program);
+	add_accesses(&w, program);
 	produce(&w);
 }

@@ -45,6 +45,12 @@ struct operand {
 	uint64_t bits;
 };
 
+/* The variable that an access is meant for; see struct tycho_access_record. */
+struct origin {
+	const char *name;
+	uint32_t flags, start, bytes;
+};
+
 struct phi_input {
 	struct block *from;
 	struct operand operand;
@@ -63,6 +69,8 @@ struct instruction {
 	struct instruction *next;
 	struct block *block;
 	const struct source_location *location;
+	/* NULL unless it is an access, and that is known. */
+	const struct origin *origin;
 	uint16_t opcode;
 	uint16_t modifiers;
 	/* A load that may see another thread's store. */

@@ -145,6 +145,9 @@ struct ptx_function {
 	uint32_t frame_align;
 	uint32_t param_bytes;
 
+	/* By slot, once origin_of() has needed them. */
+	struct ptx_symbol **origins;
+
 	/* The rest is from plan_calls(). The size is 0 if no kernel reaches it. */
 	uint64_t inlined_size;
 	VECTOR(struct ptx_callee) callees;

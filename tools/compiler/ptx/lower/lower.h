@@ -172,6 +172,10 @@ struct operand generic_address(struct lowering *l, struct operand address,
 /* Takes the instruction's state space, or returns PTX_GENERIC. */
 enum ptx_space take_space(struct lowering *l);
 
+/* origin.c: NULL if it is not known. A shared variable must have had its address taken. */
+const struct origin *origin_of(struct lowering *l,
+			       const struct ptx_operand *address);
+
 /* special.c: OPERAND_NONE if there is no such register. */
 struct operand read_special(struct lowering *l, const char *name);
 

@@ -24,6 +24,7 @@ struct access {
 	const struct ptx_symbol *param;
 	uint32_t param_offset;
 	struct operand address;
+	const struct origin *origin;
 };
 
 static const struct {
@@ -127,6 +128,8 @@ static struct access begin_access(struct lowering *l, unsigned int index,
 		locate_variable(l, &a, o);
 	if (!a.param && a.space >= PTX_SHARED && a.space <= PTX_PARAM)
 		a.address = low(a.address);
+	if (!a.param)
+		a.origin = origin_of(l, o);
 	return a;
 }
 
@@ -150,6 +153,7 @@ static struct instruction piece(struct lowering *l, const struct access *a,
 	return (struct instruction){
 		.opcode = opcode,
 		.modifiers = size_modifier(MIN(a->bytes, MAX_ACCESS_BYTES)),
+		.origin = a->origin,
 		.is_volatile = a->is_volatile,
 		.is_invariant = a->is_invariant,
 		.offset = (int32_t)start,
