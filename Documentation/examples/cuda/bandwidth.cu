@@ -62,5 +62,5 @@ int main()
 			errx(1, "the bytes have changed on their way");
 	}
 	puts("verified against the CPU");
-	return 0;
+	return finish();
 }

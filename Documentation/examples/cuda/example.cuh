@@ -39,6 +39,13 @@ template <class T> static T *device_array(size_t count)
 	return array;
 }
 
+/* Frees all those arrays, and gives main() its status. */
+static inline int finish(void)
+{
+	check(cudaDeviceReset());
+	return 0;
+}
+
 /* The CPU time of a piece of work, in seconds, until the device has done it too. */
 template <class Work> static double time_of(Work work)
 {

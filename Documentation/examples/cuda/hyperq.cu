@@ -78,5 +78,5 @@ int main()
 	draw_timeline(intervals, whole);
 	printf("%s: %.1f kernel times, in device time\n", chip.name,
 	       (double)(whole.end_ns - whole.start_ns) / KERNEL_NS);
-	return 0;
+	return finish();
 }

@@ -81,5 +81,5 @@ int main(int argc, char **argv)
 	}
 	printf("%d by %d, error %.1e, verified against the CPU\n", size, size,
 	       worst);
-	return 0;
+	return finish();
 }

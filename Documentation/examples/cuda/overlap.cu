@@ -98,5 +98,5 @@ int main()
 					0))
 			errx(1, "word %d is %d", i, host[i]);
 	puts("verified against the CPU");
-	return 0;
+	return finish();
 }

@@ -75,5 +75,5 @@ int main()
 		putchar('\n');
 	}
 	puts("verified against the CPU");
-	return 0;
+	return finish();
 }

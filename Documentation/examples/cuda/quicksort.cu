@@ -73,5 +73,5 @@ int main()
 	if (!std::equal(expected.begin(), expected.end(), keys))
 		errx(1, "the keys are not sorted");
 	printf("%d keys, verified against the CPU\n", KEYS);
-	return 0;
+	return finish();
 }

@@ -98,5 +98,5 @@ int main(int argc, char **argv)
 	if (!png_image_write_to_file(&png, path, 0, picture, 0, NULL))
 		errx(1, "cannot write %s: %s", path, png.message);
 	printf("%d cells in %s, verified against the CPU\n", cells, path);
-	return 0;
+	return finish();
 }
