@@ -2,8 +2,9 @@
 /* Which GPU addresses are taken. */
 #include <inttypes.h>
 #include <stdbool.h>
+#include <sys/param.h>
 
-#include "device.h"
+#include "check.h"
 #include "error.h"
 #include "object.h"
 
@@ -46,14 +47,16 @@ static bool take_first_gap(struct gpu_buffer *buffer,
 					    device->driver.va_start;
 
 		start += GUARD_BYTES;
-		if (start < FIRST_ADDRESS)
-			start = FIRST_ADDRESS;
+		start = MAX(start, MAX(FIRST_ADDRESS, device->unused_address));
 		if (buffer->mapped_bytes >= LARGE_PAGE_BYTES)
 			start += -start % LARGE_PAGE_BYTES;
 		if (start + buffer->mapped_bytes + GUARD_BYTES <= end) {
 			buffer->address = start;
 			insert_after(previous, buffer);
 			device->search_after = buffer;
+			if (device->checker)
+				device->unused_address =
+					end_of(buffer) + GUARD_BYTES;
 			return true;
 		}
 		previous = next;
@@ -63,8 +66,10 @@ static bool take_first_gap(struct gpu_buffer *buffer,
 
 static int take_any(struct gpu_buffer *buffer)
 {
-	if (take_first_gap(buffer, buffer->device->search_after) ||
-	    take_first_gap(buffer, NULL))
+	if (take_first_gap(buffer, buffer->device->search_after))
+		return 0;
+	buffer->device->unused_address = 0;
+	if (take_first_gap(buffer, NULL))
 		return 0;
 	return gpu_fail(-ENOSPC, "no room in the address space for %zu bytes",
 			buffer->bytes);
@@ -108,6 +113,9 @@ int gpu_address_reserve(struct gpu_buffer *buffer)
 	pthread_mutex_lock(&buffer->device->lock);
 	err = buffer->address ? take_chosen(buffer) : take_any(buffer);
 	pthread_mutex_unlock(&buffer->device->lock);
+	if (!err)
+		gpu_check_note(buffer->device, GPU_CHECK_ALLOCATE,
+			       gpu_buffer_address(buffer), buffer->bytes);
 	return err;
 }
 
@@ -115,6 +123,7 @@ void gpu_address_release(struct gpu_buffer *buffer)
 {
 	struct gpu_device *device = buffer->device;
 
+	gpu_check_note(device, GPU_CHECK_FREE, gpu_buffer_address(buffer), 0);
 	pthread_mutex_lock(&device->lock);
 	if (device->search_after &&
 	    device->search_after->address >= buffer->address)

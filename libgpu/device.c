@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
+#include "check.h"
 #include "error.h"
 #include "profile.h"
 #include "scheduling.h"
@@ -106,7 +107,7 @@ int gpu_device_open(const char *path, struct gpu_device **device)
 	opened->fd = fd;
 	pthread_mutex_init(&opened->lock, NULL);
 	TAILQ_INIT(&opened->buffers);
-	err = start(opened);
+	err = start(opened) ?: gpu_check_open(opened);
 	if (err) {
 		gpu_device_close(opened);
 		return err;
@@ -127,6 +128,7 @@ void gpu_device_close(struct gpu_device *device)
 		gpu_module_unload(LIST_FIRST(&device->modules));
 	while (!TAILQ_EMPTY(&device->buffers))
 		gpu_buffer_destroy(TAILQ_FIRST(&device->buffers));
+	gpu_check_close(device);
 	pthread_mutex_destroy(&device->lock);
 	close(device->fd);
 	free(device);

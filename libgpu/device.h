@@ -53,6 +53,8 @@ struct gpu_device {
 	/* While a profiler is to hear of it: its opener, and profile.c's list. */
 	pid_t profiled_in;
 	LIST_ENTRY(gpu_device) link;
+	/* NULL unless the program runs under `tycho check`. */
+	struct gpu_checker *checker;
 	/* Only then can two buffers have one handle; buffer.c has its lock. */
 	bool has_imported;
 	/* Guards everything below. */
@@ -61,6 +63,8 @@ struct gpu_device {
 	TAILQ_HEAD(gpu_buffer_list, gpu_buffer) buffers;
 	/* The search for a free address starts after this one, if not NULL. */
 	struct gpu_buffer *search_after;
+	/* A checker must see uses of freed buffers, so their addresses are taken last. */
+	uint64_t unused_address;
 	LIST_HEAD(, gpu_module) modules;
 	LIST_HEAD(, gpu_queue) queues;
 };

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <xf86drm.h>
 
+#include "check.h"
 #include "error.h"
 #include "object.h"
 #include "profile.h"
@@ -54,6 +55,7 @@ static int send_job(struct gpu_queue *queue, struct gpu_jobs jobs)
 	if (err)
 		return err;
 	args.address = address;
+	gpu_check_flush(queue->device);
 	while (drmIoctl(queue->device->fd, DRM_IOCTL_TYCHO_QUEUE_SUBMIT,
 			&args)) {
 		if (errno == ECANCELED)

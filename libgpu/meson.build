@@ -27,6 +27,7 @@ gpu_libs = both_libraries(
   'gpu',
   'address.c',
   'buffer.c',
+  'check.c',
   'device.c',
   'fault.c',
   'job.c',

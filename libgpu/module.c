@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device.h"
+#include "check.h"
 #include "encode.h"
 #include "error.h"
 #include "object.h"
@@ -70,6 +70,7 @@ static int load(struct gpu_device *device, struct gpu_object *object,
 	LIST_INSERT_HEAD(&device->modules, loaded, link);
 	pthread_mutex_unlock(&device->lock);
 	gpu_trace_name_kernels(loaded);
+	gpu_check_note_module(loaded);
 	*module = loaded;
 	return 0;
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-emulator_deps = [interface_dep, lib_dep, m_dep, threads_dep]
+emulator_deps = [gpu_headers_dep, interface_dep, lib_dep, m_dep, threads_dep]
 exact_args = ['-ffp-contract=off', '-fno-math-errno', '-fno-strict-aliasing']
 
 # The instructions and the work on pixels are built once for each path that the host might take.
@@ -40,6 +40,7 @@ foreach path, path_args : execute_paths
     'execute/integer.c',
     'execute/memory.c',
     'execute/move.c',
+    'execute/probed.c',
     'execute/rows.c',
     'execute/scattered.c',
     'execute/special.c',
@@ -59,10 +60,20 @@ endforeach
 emulator_dep = declare_dependency(
   link_with: static_library(
     'emulator',
+    'check/accesses.c',
+    'check/allocations.c',
+    'check/findings.c',
+    'check/process.c',
+    'check/races.c',
+    'check/run.c',
+    'check/shadow.c',
+    'check/sync.c',
+    'check/unset.c',
     'core/emulator.c',
     'core/inject.c',
     'core/lockstep.c',
     'core/monitor.c',
+    'core/monitor_check.c',
     'core/monitor_trace.c',
     'core/pace.c',
     'core/recording.c',

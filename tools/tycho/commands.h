@@ -17,6 +17,7 @@
 	X(policy, "show, choose or load the scheduling policy")     \
 	X(chrt, "run a program with a priority, budget or SMs")     \
 	X(prof, "profile the kernels of a program")                 \
+	X(check, "find a program's bad accesses, races and leaks")  \
 	X(occupancy, "work out how many blocks an SM holds")        \
 	X(top, "show who is using the device")                      \
 	X(coredump, "decode the dump of a reset")                   \

@@ -83,6 +83,8 @@ static void answer_line(struct monitor *monitor, struct emulator *emulator)
 		monitor->line[monitor->length] = '\0';
 		monitor->length = 0;
 		if (monitor_trace_obey(&monitor->trace, emulator, monitor->line,
+				       monitor->fd) ||
+		    monitor_check_obey(&monitor->check, emulator, monitor->line,
 				       monitor->fd))
 			return;
 		refusal = obey(emulator, monitor->line);
@@ -91,8 +93,7 @@ static void answer_line(struct monitor *monitor, struct emulator *emulator)
 
 	snprintf(answer, sizeof(answer), "%s%s\n", refusal ? "error: " : "ok",
 		 refusal ? refusal : "");
-	/* A peer that reads no answers must not stop the device. */
-	send(monitor->fd, answer, strlen(answer), MSG_DONTWAIT | MSG_NOSIGNAL);
+	monitor_reply(monitor->fd, answer, strlen(answer));
 }
 
 void monitor_serve(struct monitor *monitor, struct emulator *emulator)

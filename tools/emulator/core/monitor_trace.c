@@ -5,21 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/socket.h>
 
 #include "emulator/core/device.h"
+#include "emulator/core/monitor.h"
 #include "emulator/core/timeline.h"
 #include "lib/trace/ftrace.h"
 
 #define LOG "trace-log "
 #define STOP "trace-stop "
 #define NO_MEMORY "error: out of memory\n"
-
-/* A peer that reads no answers must not stop the device. */
-static void reply(int fd, const char *data, size_t bytes)
-{
-	send(fd, data, bytes, MSG_DONTWAIT | MSG_NOSIGNAL);
-}
 
 static void forget(struct monitor_trace *trace, struct emulator *emulator)
 {
@@ -63,7 +57,7 @@ void monitor_trace_add_to_log(struct monitor_trace *trace, char byte, int fd)
 {
 	trace->log[trace->log_bytes++] = byte;
 	if (!--trace->log_awaited)
-		reply(fd, "ok\n", strlen("ok\n"));
+		monitor_reply(fd, "ok\n", strlen("ok\n"));
 }
 
 /* Returns false if there is no memory. */
@@ -119,7 +113,7 @@ bool monitor_trace_obey(struct monitor_trace *trace, struct emulator *emulator,
 
 	if (!strcmp(line, "trace-read")) {
 		if (chunk)
-			reply(fd, trace->text + trace->sent, chunk);
+			monitor_reply(fd, trace->text + trace->sent, chunk);
 		trace->sent += chunk;
 		return true;
 	}
@@ -134,6 +128,6 @@ bool monitor_trace_obey(struct monitor_trace *trace, struct emulator *emulator,
 	else
 		return false;
 	if (answer)
-		reply(fd, answer, strlen(answer));
+		monitor_reply(fd, answer, strlen(answer));
 	return true;
 }

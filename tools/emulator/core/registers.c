@@ -214,6 +214,8 @@ static struct outcome start_copy(struct emulator *emulator,
 			address_argument(registers), engine->cycle))
 		return (struct outcome){ .fault = { TYCHO_FAULT_PACKET,
 						    TYCHO_ACCESS_READ } };
+	checker_note_copy(&engine->checker,
+			  &engine->mmu.spaces[registers->space], copy);
 	engine->copies.each[registers->grid].packet_address =
 		emulator->last_reads[registers->space];
 	return (struct outcome){};

@@ -145,6 +145,7 @@ static void load_draw(struct engine *engine, struct workload *work,
 static void destroy(struct workload *work)
 {
 	for (int i = 0; work->grids[i]; i++) {
+		checker_detach(work->grids[i]);
 		tally_free(work->grids[i]);
 		free(work->grids[i]->costs);
 	}
@@ -204,6 +205,9 @@ struct outcome engine_load_workload(struct engine *engine,
 		return engine_transfer_outcome(engine, &transfer);
 	}
 
+	for (int i = 0; work->grids[i]; i++)
+		checker_attach(&engine->checker, work->grids[i],
+			       request->command == TYCHO_ENGINE_RESTORE);
 	for (int i = 0; engine->model && work->grids[i]; i++)
 		cost_prepare(work->grids[i]);
 	for_each_sm(sm, engine) {

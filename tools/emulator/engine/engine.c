@@ -61,6 +61,7 @@ int engine_init(struct engine *engine, const struct chip *chip,
 void engine_release(struct engine *engine)
 {
 	engine_reset(engine);
+	checker_release(&engine->checker);
 	workers_destroy(engine->workers);
 	cycle_destroy(engine->model);
 	for_each_sm(sm, engine)
@@ -218,7 +219,11 @@ static void run_sms(struct engine *engine, uint64_t until_cycle)
 	for_each_sm(sm, engine)
 		if (sm->arriving || sm_awake_warps(sm))
 			busy[count++] = sm;
-	workers_run(engine->workers, busy, count);
+	if (!engine->checker.probed_grids)
+		workers_run(engine->workers, busy, count);
+	else
+		for (unsigned int i = 0; i < count; i++)
+			run_sm(engine, busy[i], 0);
 	if (engine->model) {
 		if (until_cycle < cycle_epoch_end(engine->model, engine->cycle))
 			return;

@@ -12,6 +12,7 @@
 #ifndef ENGINE_H
 #define ENGINE_H
 
+#include "emulator/check/check.h"
 #include "emulator/core/emulator.h"
 #include "emulator/engine/copy.h"
 #include "emulator/engine/losses.h"
@@ -36,6 +37,7 @@ struct engine {
 	struct cycle_model *model;
 
 	struct observer observer;
+	struct checker checker;
 
 	struct workload *workloads[TYCHO_GRIDS];
 	uint32_t loaded;

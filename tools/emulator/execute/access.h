@@ -4,6 +4,7 @@
 #define ACCESS_H
 
 #include "emulator/execute/handler.h"
+#include "lib/isa/isa.h"
 
 #define NO_SECTOR UINT64_MAX
 
@@ -45,6 +46,30 @@ const struct member *ON_PATH(gather)(const struct access *access,
 				     const struct gang *gang,
 				     const struct member *first,
 				     const struct member *end);
+
+/* Of a load, store or atomic. */
+static inline struct access access_of(const struct op *op)
+{
+	static const struct access table[TYCHO_OP_COUNT] = {
+		[TYCHO_OP_LD] = { GENERIC, TYCHO_ACCESS_READ },
+		[TYCHO_OP_LDG] = { GLOBAL, TYCHO_ACCESS_READ },
+		[TYCHO_OP_LDC] = { CONSTANT, TYCHO_ACCESS_READ },
+		[TYCHO_OP_LDS] = { SHARED, TYCHO_ACCESS_READ },
+		[TYCHO_OP_LDL] = { LOCAL, TYCHO_ACCESS_READ },
+		[TYCHO_OP_LDP] = { PARAM, TYCHO_ACCESS_READ },
+		[TYCHO_OP_ST] = { GENERIC, TYCHO_ACCESS_WRITE },
+		[TYCHO_OP_STG] = { GLOBAL, TYCHO_ACCESS_WRITE },
+		[TYCHO_OP_STS] = { SHARED, TYCHO_ACCESS_WRITE },
+		[TYCHO_OP_STL] = { LOCAL, TYCHO_ACCESS_WRITE },
+		[TYCHO_OP_ATOM] = { GENERIC, TYCHO_ACCESS_ATOMIC },
+		[TYCHO_OP_ATOMG] = { GLOBAL, TYCHO_ACCESS_ATOMIC },
+		[TYCHO_OP_ATOMS] = { SHARED, TYCHO_ACCESS_ATOMIC },
+	};
+
+	return (struct access){ table[op->opcode].addressing,
+				table[op->opcode].kind,
+				isa_access_bytes(op->modifiers), NO_SECTOR };
+}
 
 FORCE_INLINE struct access word_load(enum addressing addressing)
 {

@@ -84,6 +84,8 @@ static op_handler choose(const struct grid *grid, enum tycho_opcode opcode,
 		op->unrounded = handler;
 		handler = committing;
 	}
+	if (grid->probe)
+		handler = ON_PATH(add_probe)(opcode, op, handler);
 	op->unguarded = handler;
 	return always ? handler : guarded;
 }
@@ -91,7 +93,10 @@ static op_handler choose(const struct grid *grid, enum tycho_opcode opcode,
 static op_handler choose_affine(const struct grid *grid,
 				enum tycho_opcode opcode, struct op *op)
 {
-	return ON_PATH(choose_derivation)(opcode, op) ?:
+	op_handler derivation = ON_PATH(choose_derivation)(opcode, op);
+
+	return derivation || grid->probe ?
+		       derivation :
 		       ON_PATH(choose_rows)(grid, opcode, op);
 }
 

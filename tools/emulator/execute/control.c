@@ -3,6 +3,7 @@
 #include "emulator/base/clock.h"
 #include "emulator/execute/control.h"
 #include "emulator/execute/spin.h"
+#include "emulator/sm/probe.h"
 
 #define INSTRUCTION_BYTES ((uint32_t)sizeof(struct tycho_instruction))
 #define ONE_CALL (1U << TYCHO_PC_DEPTH_SHIFT)
@@ -247,7 +248,9 @@ void ON_PATH(run_control)(const struct op *op, const struct gang *gang,
 {
 	struct issue issue = issue_for_member(issue_for_gang(op, gang), member);
 	struct warp *warp = member->warp;
-	uint32_t active = warp->active;
+	uint32_t active = warp->active, at_sync = warp->state.at_sync;
+	uint32_t busy_barriers = issue.block->busy_barriers;
+	struct probe *probe = gang->grid->probe;
 	struct step step = {
 		.op = op,
 		.issue = &issue,
@@ -267,6 +270,12 @@ void ON_PATH(run_control)(const struct op *op, const struct gang *gang,
 		fail_step(&step, TYCHO_FAULT_DEADLOCK);
 	if (issue.block->fault.kind)
 		locate_fault(warp, step.next - 1);
+	if (unlikely(probe) && step.lanes) {
+		leave_vector_code();
+		probe->step(probe, &(struct probed_step){
+					   op, issue.sm, warp, step.lanes,
+					   busy_barriers, at_sync });
+	}
 }
 
 uint32_t ON_PATH(next_instruction)(struct warp *warp)

@@ -85,7 +85,7 @@ FORCE_INLINE bool pass_barrier(const struct gang *gang, const struct op *op)
 	struct block *block = gang->members->warp->block;
 	uint32_t number;
 
-	if (gang->warp_slots != block->live_warp_slots ||
+	if (gang->warp_slots != block->live_warp_slots || gang->grid->probe ||
 	    block->busy_barriers || !is_plain_barrier(op, &number))
 		return false;
 	if (!gang->whole)

@@ -96,14 +96,16 @@ FORCE_INLINE void steer_members(struct gang *gang, const struct op *op,
 	struct block *block = gang->members->warp->block;
 	struct sm *sm = gang->sm;
 	uint32_t barrier = 0;
+	/* A probe must see each step. */
+	bool is_quiet = !gang->grid->probe;
 	/* The plain path, against which tests compare, goes the long way. */
-	bool plain_barrier = op->opcode == TYCHO_OP_BAR &&
+	bool plain_barrier = op->opcode == TYCHO_OP_BAR && is_quiet &&
 			     gang->grid->tracks_affine &&
 			     op->guard == TYCHO_PREDICATE_TRUE &&
 			     is_plain_barrier(op, &barrier);
 
 	if (op->opcode == TYCHO_OP_EXIT && op->guard == TYCHO_PREDICATE_TRUE &&
-	    gang->whole && !block->busy_barriers) {
+	    gang->whole && !block->busy_barriers && is_quiet) {
 		block->live_threads = 0;
 		leave_vector_code();
 		sm_end_block(sm, block);
@@ -117,7 +119,7 @@ FORCE_INLINE void steer_members(struct gang *gang, const struct op *op,
 		    (plain_barrier &&
 		     arrive_quietly(sm, member->warp, barrier)))
 			continue;
-		if (!exit_quietly(sm, member->warp, op))
+		if (!is_quiet || !exit_quietly(sm, member->warp, op))
 			ON_PATH(run_control)(op, gang, member, cycle);
 		leave_vector_code();
 		sm_settle_warp(sm, member->warp);

@@ -230,23 +230,10 @@ bool ON_PATH(access_scattered)(const struct op *op, const struct gang *gang,
 	return by_window(*access, access, op, &issue);
 }
 
-static const enum addressing addressing_of[TYCHO_OP_COUNT] = {
-	[TYCHO_OP_LD] = GENERIC,   [TYCHO_OP_LDG] = GLOBAL,
-	[TYCHO_OP_LDC] = CONSTANT, [TYCHO_OP_LDS] = SHARED,
-	[TYCHO_OP_LDL] = LOCAL,	   [TYCHO_OP_LDP] = PARAM,
-	[TYCHO_OP_ST] = GENERIC,   [TYCHO_OP_STG] = GLOBAL,
-	[TYCHO_OP_STS] = SHARED,   [TYCHO_OP_STL] = LOCAL,
-};
-
 /* The plain path takes no short cut, so that it can check all of them. */
 HANDLER(plainly)
 {
-	struct access access = { addressing_of[issue->op->opcode],
-				 isa_opcode(issue->op->opcode)->d ==
-						 TYCHO_OPERAND_NONE ?
-					 TYCHO_ACCESS_WRITE :
-					 TYCHO_ACCESS_READ,
-				 isa_access_bytes(op->modifiers), NO_SECTOR };
+	struct access access = access_of(issue->op);
 
 	return by_lanes(&access, op, issue);
 }

@@ -17,6 +17,7 @@
 
 struct block_order;
 struct executor;
+struct probe;
 
 /*
  * A launch's blocks follow from its dimensions. A shader's are made by the
@@ -72,6 +73,8 @@ struct grid {
 	 * or 0.
 	 */
 	uint64_t first_restored_cycle[CHIP_MAX_SMS];
+	/* NULL unless its process is being checked. */
+	struct probe *probe;
 	/* These two belong to timing/, and are NULL unless it needs them. */
 	struct cost *costs;
 	struct tally *tally;

@@ -52,6 +52,8 @@ struct op {
 	 * block as committed, and unrounded does the store.
 	 */
 	op_handler unguarded;
+	/* With a probe, unguarded shows it the access and calls this. */
+	op_handler unprobed;
 	union {
 		op_handler unrounded;
 		/* For a branch. */

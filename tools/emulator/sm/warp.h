@@ -120,6 +120,17 @@ static inline uint32_t warp_pc(const struct warp *warp, unsigned int lane)
 	return warp->active >> lane & 1 ? warp->pc : warp->pcs[lane];
 }
 
+/* The lanes of an instruction's source. Its next word follows them. */
+static inline const uint32_t *warp_source(const struct warp *warp,
+					  const struct op *op, int index)
+{
+	const struct op_source *in = &op->sources[index];
+
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): see struct op_source. */
+	return (const void *)(((uintptr_t)warp->registers & in->in_registers) +
+			      in->offset);
+}
+
 static inline uint32_t warp_unblocked_lanes(const struct warp *warp)
 {
 	return warp->state.alive &

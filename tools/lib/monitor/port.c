@@ -38,7 +38,7 @@ static bool read_line(int fd, char line[MONITOR_LINE_BYTES])
 	while (!length || line[length - 1] != '\n') {
 		ssize_t count = 0;
 
-		if (poll(&port, 1, ANSWER_MS) == 1)
+		if (TEMP_FAILURE_RETRY(poll(&port, 1, ANSWER_MS)) == 1)
 			count = read(fd, line + length,
 				     MONITOR_LINE_BYTES - length);
 		if (count <= 0)
@@ -94,4 +94,31 @@ bool monitor_port_send(int fd, const char *word, const struct text *data,
 
 	snprintf(line, sizeof(line), "%s %zu", word, data->bytes);
 	return ask(fd, line, data, answer);
+}
+
+bool monitor_port_tell(int fd, const struct text *lines)
+{
+	char restart = MONITOR_RESTART;
+
+	return !lines->bytes || (write_all(fd, &(struct text){ &restart, 1 }) &&
+				 write_all(fd, lines));
+}
+
+bool monitor_port_read(int fd, const char *line, void *to, size_t bytes)
+{
+	struct pollfd port = { fd, POLLIN };
+
+	if (!write_all(fd, &(struct text){ (char *)line, strlen(line) }))
+		return false;
+	for (size_t done = 0; done < bytes;) {
+		ssize_t count = 0;
+
+		if (TEMP_FAILURE_RETRY(poll(&port, 1, ANSWER_MS)) == 1)
+			count = TEMP_FAILURE_RETRY(
+				read(fd, (char *)to + done, bytes - done));
+		if (count <= 0)
+			return false;
+		done += count;
+	}
+	return true;
 }

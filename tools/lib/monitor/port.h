@@ -24,4 +24,10 @@ bool monitor_port_ask(int fd, const char *line,
 bool monitor_port_send(int fd, const char *word, const struct text *data,
 		       char answer[MONITOR_LINE_BYTES]);
 
+/* Sends whole lines that have no answer. On failure it sets errno. */
+bool monitor_port_tell(int fd, const struct text *lines);
+
+/* Sends a line, with its newline, whose answer is so many bytes and no line. */
+bool monitor_port_read(int fd, const char *line, void *to, size_t bytes);
+
 #endif

@@ -13,6 +13,8 @@
  *   trace-read           the next MONITOR_TRACE_CHUNK_BYTES of that text, or the
  *                        rest, and no line of answer
  *   trace-end            forgets everything; "ok"
+ *
+ * check_protocol.h has further ones.
  */
 #ifndef MONITOR_PROTOCOL_H
 #define MONITOR_PROTOCOL_H

@@ -5,7 +5,6 @@
 #include <err.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -15,8 +14,6 @@
 #include "lib/monitor/port.h"
 #include "lib/trace/ftrace.h"
 #include "lib/trace/writer.h"
-
-#define CHUNK_MS 30000
 
 static bool fail(const char *reason)
 {
@@ -74,26 +71,6 @@ static bool send_log(int fd)
 	return sent || fail(err ? strerror(-err) : answer);
 }
 
-static bool read_chunk(int fd, char *to, size_t bytes)
-{
-	static const char request[] = "trace-read\n";
-	struct pollfd port = { fd, POLLIN };
-
-	if (TEMP_FAILURE_RETRY(write(fd, request, strlen(request))) < 0)
-		return false;
-	while (bytes) {
-		ssize_t count = 0;
-
-		if (TEMP_FAILURE_RETRY(poll(&port, 1, CHUNK_MS)) == 1)
-			count = TEMP_FAILURE_RETRY(read(fd, to, bytes));
-		if (count <= 0)
-			return false;
-		to += count;
-		bytes -= count;
-	}
-	return true;
-}
-
 static bool fetch(struct trace_client *trace, int fd, const char *line,
 		  bool whole)
 {
@@ -109,9 +86,9 @@ static bool fetch(struct trace_client *trace, int fd, const char *line,
 	if (!trace->text)
 		return fail("out of memory");
 	for (size_t at = 0; at < trace->bytes; at += MONITOR_TRACE_CHUNK_BYTES)
-		if (!read_chunk(fd, trace->text + at,
-				MIN(trace->bytes - at,
-				    MONITOR_TRACE_CHUNK_BYTES)))
+		if (!monitor_port_read(fd, "trace-read\n", trace->text + at,
+				       MIN(trace->bytes - at,
+					   MONITOR_TRACE_CHUNK_BYTES)))
 			return fail("the emulator does not answer");
 	if (whole && dropped)
 		warnx("the trace is cut: it lacks its oldest %" PRIu64

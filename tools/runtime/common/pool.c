@@ -20,6 +20,7 @@
 /* Anything larger is a slab's only slot. */
 #define MAX_SHARING_BYTES (256 << 10)
 #define LARGE_BYTES (16 << 20)
+#define QUARANTINE_BYTES (32 << 20)
 
 struct slab {
 	/* In its size class, while it has a free slot. */
@@ -36,6 +37,16 @@ LIST_HEAD(size_class, slab);
 /* Indexed by the kind of memory, and by a slot's size. */
 static struct size_class classes[MEMORY_KINDS]
 				[MAX_SHARING_BYTES / MEMORY_ALIGN + 1];
+
+/* Under `tycho check` a freed slot waits here, oldest first, so that a use of it shows. */
+struct waiting_slot {
+	STAILQ_ENTRY(waiting_slot) link;
+	struct allocation allocation;
+};
+
+static STAILQ_HEAD(, waiting_slot)
+	quarantine = STAILQ_HEAD_INITIALIZER(quarantine);
+static size_t quarantined_bytes;
 
 static const struct gpu_buffer_options options[MEMORY_KINDS] = {
 	[MEMORY_DEVICE] = { GPU_BUFFER_DEVICE | GPU_BUFFER_SHAREABLE },
@@ -118,28 +129,37 @@ static size_t slot_size(size_t bytes)
 	return roundup(bytes, step);
 }
 
+/* Under `tycho check` a stray access must not land in a neighbour. Alignment is kept. */
+static size_t red_zone_bytes(size_t bytes)
+{
+	if (!gpu_check_is_wanted(runtime.device))
+		return 0;
+	return MIN(MAX(bytes & -bytes, MEMORY_ALIGN), TYCHO_PAGE_BYTES);
+}
+
 static struct slab *slab_with_room(size_t bytes, enum memory_kind kind)
 {
 	struct size_class *class;
 	struct slab *slab;
 
-	if (bytes > MAX_SHARING_BYTES)
+	if (bytes > MAX_SHARING_BYTES - red_zone_bytes(bytes))
 		return new_slab(bytes, 1, kind);
-	bytes = slot_size(bytes);
+	bytes = slot_size(bytes + red_zone_bytes(bytes));
 	class = &classes[kind][bytes / MEMORY_ALIGN];
 	if (!LIST_EMPTY(class))
 		return LIST_FIRST(class);
 	slab = new_slab(bytes, MAX(SLAB_BYTES / bytes, MIN_SLOTS), kind);
 	if (slab) {
+		gpu_check_note(runtime.device, GPU_CHECK_DIVIDE,
+			       gpu_buffer_address(slab->buffer), 0);
 		slab->class = class;
 		LIST_INSERT_HEAD(class, slab, link);
 	}
 	return slab;
 }
 
-int pool_take(size_t bytes, enum memory_kind kind, struct allocation *result)
+static int take_slot(struct slab *slab, size_t bytes, struct allocation *result)
 {
-	struct slab *slab = slab_with_room(bytes, kind);
 	size_t offset;
 
 	if (!slab)
@@ -149,9 +169,23 @@ int pool_take(size_t bytes, enum memory_kind kind, struct allocation *result)
 		gpu_buffer_address(slab->buffer) + offset,
 		(char *)gpu_buffer_cpu(slab->buffer) + offset, slab
 	};
+	if (slab->class)
+		gpu_check_note(runtime.device, GPU_CHECK_ALLOCATE,
+			       result->address, bytes);
 	if (slab->class && !slab->free_count)
 		LIST_REMOVE(slab, link);
 	return 0;
+}
+
+int pool_take(size_t bytes, enum memory_kind kind, struct allocation *result)
+{
+	return take_slot(slab_with_room(bytes, kind), bytes, result);
+}
+
+int pool_take_slab(size_t bytes, enum memory_kind kind,
+		   struct allocation *result)
+{
+	return take_slot(new_slab(bytes, 1, kind), bytes, result);
 }
 
 /* A slab's only slot comes zeroed from the driver. */
@@ -165,7 +199,7 @@ int pool_allocate(size_t bytes, enum memory_kind kind,
 	return error;
 }
 
-void pool_free(const struct allocation *allocation)
+static void free_slot(const struct allocation *allocation)
 {
 	struct slab *slab = allocation->slab;
 	size_t offset = allocation->address - gpu_buffer_address(slab->buffer);
@@ -192,6 +226,37 @@ int pool_advise(const struct allocation *allocation, size_t offset,
 				 bytes, advice);
 }
 
+static void shorten_quarantine(size_t most_bytes)
+{
+	while (quarantined_bytes > most_bytes) {
+		struct waiting_slot *oldest = STAILQ_FIRST(&quarantine);
+
+		STAILQ_REMOVE_HEAD(&quarantine, link);
+		quarantined_bytes -= oldest->allocation.slab->slot_bytes;
+		free_slot(&oldest->allocation);
+		free(oldest);
+	}
+}
+
+void pool_free(const struct allocation *allocation)
+{
+	struct waiting_slot *waiting = NULL;
+
+	if (allocation->slab->class && gpu_check_is_wanted(runtime.device)) {
+		gpu_check_note(runtime.device, GPU_CHECK_FREE,
+			       allocation->address, 0);
+		waiting = malloc(sizeof(*waiting));
+	}
+	if (!waiting) {
+		free_slot(allocation);
+		return;
+	}
+	waiting->allocation = *allocation;
+	STAILQ_INSERT_TAIL(&quarantine, waiting, link);
+	quarantined_bytes += allocation->slab->slot_bytes;
+	shorten_quarantine(QUARANTINE_BYTES);
+}
+
 int pool_export(const struct allocation *allocation, int *fd, size_t *offset)
 {
 	const struct gpu_buffer *buffer = allocation->slab->buffer;
@@ -202,6 +267,7 @@ int pool_export(const struct allocation *allocation, int *fd, size_t *offset)
 
 void pool_close(void)
 {
+	shorten_quarantine(0);
 	for (int kind = 0; kind < MEMORY_KINDS; kind++)
 		for (size_t n = 0; n <= MAX_SHARING_BYTES / MEMORY_ALIGN; n++)
 			while (!LIST_EMPTY(&classes[kind][n]))

@@ -29,6 +29,9 @@ int pool_allocate(size_t bytes, enum memory_kind kind,
 		  struct allocation *result);
 /* Likewise, but not zeroed. */
 int pool_take(size_t bytes, enum memory_kind kind, struct allocation *result);
+/* Likewise, and it shares its slab with no other. */
+int pool_take_slab(size_t bytes, enum memory_kind kind,
+		   struct allocation *result);
 void pool_free(const struct allocation *allocation);
 /* Also for whatever shares a managed page with the range. It needs no lock. */
 int pool_advise(const struct allocation *allocation, size_t offset,

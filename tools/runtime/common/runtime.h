@@ -9,6 +9,7 @@
 #include <pthread.h>
 
 #include "gpu.h"
+#include "gpu_check.h"
 #include "tycho_drm.h"
 
 struct runtime {

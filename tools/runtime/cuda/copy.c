@@ -35,7 +35,8 @@ static cudaError_t locate(struct place *place, struct cudaExtent extent,
 			  bool on_device)
 {
 	const struct region *region = region_at(place->end.start);
-	size_t bytes, offset;
+	uint64_t start = (uintptr_t)place->end.start;
+	size_t bytes;
 
 	if (place->end.row_pitch < extent.width)
 		return cudaErrorInvalidPitchValue;
@@ -43,11 +44,11 @@ static cudaError_t locate(struct place *place, struct cudaExtent extent,
 		return cudaErrorInvalidValue;
 	place->region = region;
 	place->type = region_type(region);
-	if (!region)
-		return on_device ? cudaErrorInvalidValue : cudaSuccess;
-	offset = (uintptr_t)place->end.start - region->memory.address;
-	return bytes > region->bytes - offset ? cudaErrorInvalidValue :
-						cudaSuccess;
+	if (region ? bytes <= region->memory.address + region->bytes - start :
+		     !on_device)
+		return cudaSuccess;
+	gpu_check_note(runtime.device, GPU_CHECK_BAD_COPY, start, bytes);
+	return cudaErrorInvalidValue;
 }
 
 static struct tycho_copy_end end_of(const struct place *place, bool for_cpu)

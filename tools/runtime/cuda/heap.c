@@ -19,6 +19,7 @@ static cudaError_t create(void)
 			      &context->heap))
 		return cudaErrorMemoryAllocation;
 	address = gpu_buffer_address(context->heap);
+	gpu_check_note(runtime.device, GPU_CHECK_HEAP, address, 0);
 	*(struct heap *)gpu_buffer_cpu(context->heap) = (struct heap){
 		.capacity = units,
 		.units = gpu_pointer(address + start),

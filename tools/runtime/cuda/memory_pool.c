@@ -209,11 +209,13 @@ static struct pool_block *add_chunk(cudaMemPool_t pool, size_t bytes)
 {
 	struct pool_block *block = calloc(1, sizeof(*block));
 
-	bytes = roundup(bytes, CHUNK_UNIT_BYTES);
-	if (!block || pool_take(bytes, MEMORY_DEVICE, &block->memory)) {
+	if (!gpu_check_is_wanted(runtime.device))
+		bytes = roundup(bytes, CHUNK_UNIT_BYTES);
+	if (!block || pool_take_slab(bytes, MEMORY_DEVICE, &block->memory)) {
 		free(block);
 		return NULL;
 	}
+	bytes = roundup(bytes, MEMORY_ALIGN);
 	block->pool = pool;
 	block->bytes = bytes;
 	block->is_free = true;
@@ -285,7 +287,11 @@ cudaError_t memory_pool_allocate(cudaMemPool_t pool, size_t bytes,
 	bytes = roundup(bytes, MEMORY_ALIGN);
 	if (pool->is_opportunistic)
 		note_ended_frees(pool);
-	block = find_room(pool, bytes, stream) ?: add_chunk(pool, bytes);
+	/* `tycho check` knows only chunks, so there each allocation is one. */
+	block = gpu_check_is_wanted(runtime.device) ?
+			NULL :
+			find_room(pool, bytes, stream);
+	block = block ?: add_chunk(pool, model.bytes);
 	block = block ?: find_last_room(pool, bytes);
 	if (!block)
 		return cudaErrorMemoryAllocation;

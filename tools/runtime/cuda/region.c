@@ -59,6 +59,20 @@ enum cudaMemoryType region_type(const struct region *region)
 	}
 }
 
+/* Whether the program has asked for it, and is to free it. */
+static bool is_programs(const struct region *region)
+{
+	return region->kind == REGION_DEVICE || region->kind == REGION_POOLED ||
+	       region->kind == REGION_HOST || region->kind == REGION_MANAGED;
+}
+
+static void note(const struct region *region, enum gpu_check_event event)
+{
+	if (is_programs(region))
+		gpu_check_note(runtime.device, event, region->memory.address,
+			       0);
+}
+
 cudaError_t region_add(const struct region *model)
 {
 	struct region *region = malloc(sizeof(*region)), **found = NULL;
@@ -74,6 +88,9 @@ cudaError_t region_add(const struct region *model)
 	}
 	if (region->context)
 		LIST_INSERT_HEAD(&region->context->regions, region, link);
+	note(region, GPU_CHECK_CLAIM);
+	if (region_type(region) == cudaMemoryTypeDevice)
+		note(region, GPU_CHECK_UNSET);
 	return cudaSuccess;
 }
 
@@ -123,6 +140,7 @@ cudaError_t region_allocate(size_t bytes, enum region_kind kind,
 
 void region_remove(struct region *region)
 {
+	note(region, GPU_CHECK_RELEASE);
 	tdelete(region, &regions, compare_regions);
 	if (region->context)
 		LIST_REMOVE(region, link);
@@ -153,8 +171,11 @@ cudaError_t region_free(const void *pointer, enum region_kind kind)
 		return error;
 	/* Another thread may have freed it during the wait. */
 	region = region_starting_at(pointer, kind);
-	if (!region)
+	if (!region) {
+		gpu_check_note(runtime.device, GPU_CHECK_BAD_FREE,
+			       (uintptr_t)pointer, 0);
 		return cudaErrorInvalidValue;
+	}
 	if (kind == REGION_REGISTERED)
 		region_remove(region_at(
 			gpu_pointer(gpu_buffer_address(region->pinned))));

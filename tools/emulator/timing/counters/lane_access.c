@@ -3,16 +3,6 @@
 
 #include "emulator/base/bits.h"
 
-static const uint32_t *first_source(const struct warp *warp,
-				    const struct op *op)
-{
-	const struct op_source *in = &op->sources[0];
-
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): see struct op_source. */
-	return (const void *)(((uintptr_t)warp->registers & in->in_registers) +
-			      in->offset);
-}
-
 static enum reach reach_of_window(uint32_t high_word)
 {
 	switch ((uint64_t)high_word << 32) {
@@ -60,7 +50,7 @@ void lane_access_find(struct lane_access *access, const struct warp *warp,
 		      const struct op *op, const struct cost *cost,
 		      uint32_t lanes)
 {
-	const uint32_t *a = first_source(warp, op);
+	const uint32_t *a = warp_source(warp, op, 0);
 	uint32_t first = lowest_bit(lanes), start;
 	/* 1.0 asks whether 16 words of 16 bytes are aligned, so keep two lines. */
 	uint32_t kept = 2 * LINE_BYTES;
@@ -103,7 +93,7 @@ bool branch_diverges(const struct warp *warp, const struct op *op)
 		return lanes;
 	if (op->opcode == TYCHO_OP_BRA || op->opcode == TYCHO_OP_CALL)
 		return false;
-	targets = first_source(warp, op);
+	targets = warp_source(warp, op, 0);
 	for_each_bit(lane, lanes)
 		if (targets[lane] != targets[lowest_bit(lanes)])
 			return true;

@@ -108,9 +108,14 @@ static uint64_t take_first_fit(uint64_t units)
 	return start;
 }
 
+static uint64_t units_for(uint64_t bytes)
+{
+	return 1 + bytes / HEAP_UNIT + !!(bytes % HEAP_UNIT);
+}
+
 void *malloc(size_t bytes)
 {
-	uint64_t units = 1 + bytes / HEAP_UNIT + !!(bytes % HEAP_UNIT), start;
+	uint64_t units = units_for(bytes), start;
 
 	heap->has_been_used = 1;
 	if (LOAD(&heap->in_use) + units > heap->capacity)
@@ -121,7 +126,7 @@ void *malloc(size_t bytes)
 	if (start == NOWHERE)
 		return NULL;
 	ADD(&heap->in_use, units);
-	heap->units[start] = (struct heap_header){ units, ~units };
+	heap->units[start] = (struct heap_header){ bytes, ~bytes };
 	return &heap->units[start + 1];
 }
 
@@ -134,9 +139,9 @@ void free(void *pointer)
 		return;
 	header = (struct heap_header *)pointer - 1;
 	start = header - heap->units;
-	if (start >= heap->capacity || header->check != ~header->units)
+	if (start >= heap->capacity || header->check != ~header->bytes)
 		__builtin_trap();
-	units = header->units;
+	units = units_for(header->bytes);
 	header->check = 0;
 	__nvvm_membar_gl();
 	ADD(&heap->in_use, -units);

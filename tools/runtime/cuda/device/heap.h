@@ -10,9 +10,12 @@
 #define HEAP_WORD_UNITS 64
 #define HEAP_MAX_BYTES (1ULL << 34)
 
-/* The first unit of each allocation, which the caller's memory follows. */
+/*
+ * The first unit of each allocation, which the caller's memory follows. `tycho check`
+ * watches it: see CHECK_HEAP.
+ */
 struct heap_header {
-	uint64_t units;
+	uint64_t bytes;
 	/* The complement of that, so that free() can tell a bad pointer. */
 	uint64_t check;
 };
