@@ -36,6 +36,8 @@ enum gpu_check_event {
 	GPU_CHECK_RELEASE,
 	GPU_CHECK_BAD_FREE,
 	GPU_CHECK_BAD_COPY,
+	/* A fault has left the program unable to free what it has so far. */
+	GPU_CHECK_FAULT,
 	/* The rest are libgpu's own. This has each segment's address, and then the object. */
 	GPU_CHECK_MODULE,
 	GPU_CHECK_AWAIT_ANSWER,

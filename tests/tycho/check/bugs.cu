@@ -116,6 +116,11 @@ __global__ void freed_large(int *a, int n)
 	a[2] = n; // use after free
 }
 
+__global__ void freed_in_the_stream(int *a, int n)
+{
+	a[3] = n; // use after free
+}
+
 __global__ void past_the_heaps(int *a, int n)
 {
 	volatile char *p = (char *)malloc(n - 3);
@@ -206,6 +211,46 @@ __global__ void reading_atomics_too_soon(int *a, int n)
 	__syncthreads();
 	atomicAdd(&count, n); // race
 	a[THREAD] = count; // race
+}
+
+__global__ void no_barrier_after_zeroing(int *a, int n)
+{
+	__shared__ int count;
+
+	if (!THREAD)
+		count = 0; // race
+	atomicAdd(&count, n); // race
+	__syncthreads();
+	a[THREAD] = count;
+}
+
+__global__ void zeroing_in_the_same_grid(int *a, int n)
+{
+	if (!blockIdx.x)
+		*a = 0; // race
+	atomicAdd(a, n); // race
+}
+
+__global__ void an_atomic_is_no_barrier(int *a, int n)
+{
+	__shared__ int tile[N];
+
+#pragma unroll 1
+	for (int step = 0; step < n / 32; step++) {
+		tile[THREAD] = step + THREAD; // race
+		__syncthreads();
+		atomicAdd(a, tile[n - 1 - THREAD]); // race
+	}
+}
+
+__global__ void a_syncwarp_for_other_lanes(int *a, int n)
+{
+	__shared__ int s[32];
+
+	s[THREAD] = THREAD; // race
+	if (THREAD < n / 4)
+		__syncwarp(0xffff);
+	a[THREAD] = s[THREAD ^ n / 4]; // race
 }
 
 __global__ void a_flag_without_a_fence(int *a, int n)
@@ -346,6 +391,9 @@ static void misuse_allocations(void)
 	past_managed_memory<<<1, 1>>>(b, N);
 	cudaMallocAsync(&b, 10 * sizeof(int), 0);
 	past_an_async_allocation<<<1, 1>>>(b, 10);
+	cudaFreeAsync(b, 0);
+	freed_in_the_stream<<<1, 1>>>(b, N);
+	cudaFreeAsync(b, 0); // double free
 
 	cudaFree(large);
 	bytes = zeros<char>(1000001);
@@ -364,12 +412,13 @@ int main(void)
 	for (auto kernel : { one_past_the_end, into_the_next_shared_array, no_barrier_before_reading,
 			     no_barrier_before_writing_again, volatile_is_no_barrier, counting_without_atomics,
 			     bytes_of_two_threads, reading_atomics_too_soon, a_barrier_for_some,
-			     a_barrier_in_each_branch, a_barrier_in_an_uneven_loop, unset_shared })
+			     a_barrier_in_each_branch, a_barrier_in_an_uneven_loop, unset_shared,
+			     no_barrier_after_zeroing, an_atomic_is_no_barrier })
 		run(kernel, 1, N);
 	for (auto kernel : { lanes_without_syncwarp, a_lane_outside_its_mask, a_full_mask_for_half_a_warp, masks_that_differ,
-			     a_mask_that_waits_for_a_barrier })
+			     a_mask_that_waits_for_a_barrier, a_syncwarp_for_other_lanes })
 		run(kernel, 1, 32);
-	for (auto kernel : { blocks_write_one_word, a_stencil_in_place, a_flag_without_a_fence })
+	for (auto kernel : { blocks_write_one_word, a_stencil_in_place, a_flag_without_a_fence, zeroing_in_the_same_grid })
 		run(kernel, 8, 1);
 	for (auto kernel : { one_before_the_start, an_atomic_past_the_end, into_the_next_variable, past_a_constant,
 			     a_shared_byte_past, past_a_local_array, a_misaligned_word, unset_local,

@@ -19,6 +19,7 @@ run() {
 all='--tool memory --tool race --tool sync --tool init'
 run bugs \$all -- ./bugs
 run legal \$all -- ./legal
+run faulted -- ./faulted
 run race --tool race -- ./bugs
 run examples -- sh -c '"$examples/saxpy" && "$examples/reduction"'
 run opencl -- tycho run overrun.gpu overrun --grid 1 --block 64 out:64:out.bin
@@ -28,9 +29,9 @@ run preempted -- ./preempted tycho latency --load none --probe graphics -q -l 10
 END
 
 runs() {
-	tycho cc -g "$here/bugs.cu" -o bugs
-	tycho cc -g "$here/legal.cu" -o legal
-	tycho cc -g "$here/preempted.cu" -o preempted
+	for name in bugs legal faulted preempted; do
+		tycho cc -g "$here/$name.cu" -o "$name"
+	done
 	tycho cc -g --object "$here/overrun.cl" -o overrun.gpu
 	tycho vm -- sh guest.sh
 }
@@ -79,6 +80,11 @@ is_clean() {
 	equal "$(cat "$1.err")" 'tycho check: 0 problems'
 }
 
+a_fault_makes_no_leak() {
+	ended faulted 1
+	equal "$(tail -n 1 faulted.err)" 'tycho check: 1 problem'
+}
+
 follows_saves() {
 	ended preempted 1
 	jq -e '.saved_bytes.min > 0' probe.json
@@ -118,6 +124,7 @@ check 'a report names the thread and the allocation' names_the_thread_and_alloca
 check 'a race has both its sides' names_both_sides_of_a_race
 check 'legal synchronisation has no report' is_clean legal
 check 'nor have the examples' is_clean examples
+check 'a fault makes no leak' a_fault_makes_no_leak
 check 'a grid is followed through saves' follows_saves
 check 'a tool reports only its own problems' a_tool_reports_only_its_own
 check 'OpenCL kernels through libgpu are checked too' serves_opencl_and_libgpu

@@ -103,6 +103,16 @@ __global__ void a_lock_with_fences(int *a)
 	atomicExch(&a[1], 0);
 }
 
+__global__ void a_loop_of_compare_and_swap(int *a)
+{
+	int old = *a, guess;
+
+	do {
+		guess = old;
+		old = atomicCAS(a, guess, guess + THREAD);
+	} while (old != guess);
+}
+
 __global__ void a_flag_between_warps(int *a)
 {
 	__shared__ volatile int flag;
@@ -166,7 +176,7 @@ int main(void)
 {
 	void (*const kernels[])(int *) = {
 		volatile_warp_reduction, exchange_with_syncwarp, shuffles_in_groups, early_returns,
-		the_last_block_sums, a_lock_with_fences, a_flag_between_warps,
+		the_last_block_sums, a_lock_with_fences, a_loop_of_compare_and_swap, a_flag_between_warps,
 		neighbouring_bytes_and_a_common_value, named_barriers, the_heap_and_a_local_array, a_grid_barrier,
 	};
 	int *a, result = 0, wrong = 0;

@@ -58,7 +58,7 @@ static void follow_heap(struct run *run, const struct block_watch *block,
 	uint64_t start = address - address % HEADER_BYTES + HEADER_BYTES;
 	struct allocation *found = allocations_find(heap->heap, address);
 	uint32_t call = block->warps[access->warp->index].last_call;
-	uint64_t value;
+	uint64_t end = heap->address + heap->bytes, value;
 
 	if (access->kind != TYCHO_ACCESS_WRITE ||
 	    access->bytes < sizeof(value) || (found && !found->is_freed))
@@ -68,16 +68,19 @@ static void follow_heap(struct run *run, const struct block_watch *block,
 	if (address % HEADER_BYTES && !value && found) {
 		found->freed_at = call;
 		allocations_free(heap->heap, found);
-	} else if (!(address % HEADER_BYTES) &&
-		   value - 1 < heap->address + heap->bytes - start) {
+	} else if (!(address % HEADER_BYTES) && start < end &&
+		   value - 1 < end - start) {
 		found = allocations_add(heap->heap, start, value);
 		if (!found)
 			return;
 		found->module = run->module->id;
 		found->allocated_at = call;
-		if (run->process->tools & CHECK_INIT)
-			found->set_bytes =
-				must_have(calloc(howmany(value, 8), 1));
+		if (!(run->process->tools & CHECK_INIT))
+			return;
+		found->set_bytes = calloc(howmany(value, 8), 1);
+		if (!found->set_bytes)
+			finding_of_access(run, CHECK_GAVE_UP, block, access,
+					  lane);
 	}
 }
 

@@ -21,7 +21,8 @@ struct checker {
 	LIST_HEAD(, check_process) processes;
 	/* While any grid has a probe, the SMs must run on one thread. */
 	unsigned int probed_grids;
-	size_t shadow_bytes;
+	/* Of all processes. Both have limits. */
+	size_t shadow_bytes, site_count;
 };
 
 struct check_message {

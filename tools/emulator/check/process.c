@@ -8,6 +8,8 @@
 #include "tycho_hw_mmu.h"
 
 #define MOST_PROCESSES 256
+/* 64 modules of the largest size. */
+#define MOST_SITES (1 << 24)
 #define INSTRUCTION_BYTES sizeof(struct tycho_instruction)
 
 static struct check_process *find_process(const struct checker *checker,
@@ -51,6 +53,7 @@ static struct check_module *add_module(struct check_process *process,
 {
 	struct check_module *module = allocate(sizeof(*module));
 
+	module->checker = process->checker;
 	module->address = address;
 	module->users = 1;
 	LIST_INSERT_HEAD(&process->modules, module, link);
@@ -71,6 +74,7 @@ void module_put(struct check_module *module)
 	if (--module->users)
 		return;
 	tdestroy(module->reported, free);
+	module->checker->site_count -= module->site_count;
 	free(module->sites);
 	free(module);
 }
@@ -85,11 +89,15 @@ static void unload(struct check_module *module)
 
 void process_free_if_unused(struct check_process *process)
 {
+	struct check_module *module, *next;
+
 	if (!process->has_ended || process->finding_count ||
 	    !LIST_EMPTY(&process->runs))
 		return;
-	while (!LIST_EMPTY(&process->modules))
-		unload(LIST_FIRST(&process->modules));
+	for (module = LIST_FIRST(&process->modules); module; module = next) {
+		next = LIST_NEXT(module, link);
+		module_put(module);
+	}
 	allocations_clear(&process->allocations);
 	LIST_REMOVE(process, link);
 	free(process->findings);
@@ -208,12 +216,14 @@ static bool hear_module(struct check_process *process,
 {
 	struct check_module *module;
 
-	if (message->bytes > TYCHO_MAX_CODE_BYTES)
+	if (message->bytes > TYCHO_MAX_CODE_BYTES ||
+	    process->checker->site_count >= MOST_SITES)
 		return false;
 	unload(find_module(process, message->address));
 	module = add_module(process, message->address);
 	module->id = message->id;
 	module->site_count = message->bytes / INSTRUCTION_BYTES;
+	process->checker->site_count += module->site_count;
 	module->sites = must_have(
 		calloc(module->site_count + 1, sizeof(*module->sites)));
 	return true;

@@ -17,6 +17,7 @@ struct site {
 
 struct check_module {
 	LIST_ENTRY(check_module) link;
+	struct checker *checker;
 	uint32_t id, site_count;
 	uint64_t address;
 	struct site *sites;
@@ -54,8 +55,8 @@ struct bypass {
 };
 
 struct warp_watch {
-	/* The time of its last warpsync or fence, and that instruction. */
-	uint64_t sync_time;
+	/* When a fence or warpsync last named each lane, and the last warpsync. */
+	uint64_t sync_times[TYCHO_WARP_LANES];
 	uint32_t sync_instruction;
 	/* Its last access since a barrier, and its last call from outside the library. */
 	uint32_t last_access, last_lanes, last_call;
@@ -64,8 +65,9 @@ struct warp_watch {
 struct block_watch {
 	/* Its place in the grid's order, counting from 1. */
 	uint64_t serial;
-	/* When its last barrier opened, and when it last read what may be a signal. */
-	uint64_t barrier_time, acquire_time;
+	uint64_t barrier_time;
+	/* When it last read what may be a signal, and when it did so in a waiting loop. */
+	uint64_t acquire_time, poll_time;
 	struct shadow *shared;
 	/* As in struct allocation. Local memory has one thread's after another's. */
 	uint8_t *set_shared, *set_local;

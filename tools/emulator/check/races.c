@@ -52,16 +52,20 @@ void races_note_fence(struct run *run, const struct block_watch *block)
 }
 
 /* A read is over once its value is used, so a signal after it needs no fence. */
-static bool is_released(const struct run *run, struct record earlier)
+static bool is_released(const struct visit *visit, struct record earlier)
 {
 	const struct releases *releases;
 
-	if (earlier.serial >= run->release_count)
+	if (earlier.serial >= visit->run->release_count)
 		return earlier.serial >= MOST_RELEASES;
-	releases = &run->releases[earlier.serial];
-	return earlier.time < releases->fence_time ||
-	       (earlier.access == TYCHO_ACCESS_READ &&
-		earlier.time < releases->signal_time);
+	releases = &visit->run->releases[earlier.serial];
+	if (earlier.time < releases->fence_time)
+		return true;
+	/* Or any one atomic would be both its block's signal and the wait for it. */
+	return earlier.access == TYCHO_ACCESS_READ &&
+	       earlier.time < releases->signal_time &&
+	       (earlier.serial != visit->record.serial ||
+		earlier.time < visit->block->poll_time);
 }
 
 /* From 0, for the same thread or one that is in order anyway, to 3, for another block. */
@@ -82,18 +86,19 @@ static inline unsigned int distance(const struct visit *visit,
 static bool is_in_order(const struct visit *visit, struct record earlier)
 {
 	const struct record *later = &visit->record;
+	const uint64_t *sync_times =
+		visit->block->warps[later->thread / TYCHO_WARP_LANES].sync_times;
 
 	if (distance(visit, earlier) == 1 &&
 	    (earlier.strength || later->strength ||
-	     earlier.time <
-		     visit->block->warps[later->thread / TYCHO_WARP_LANES]
-			     .sync_time))
+	     earlier.time < MIN(sync_times[earlier.thread % TYCHO_WARP_LANES],
+				sync_times[later->thread % TYCHO_WARP_LANES])))
 		return true;
 	if (earlier.strength && later->strength &&
 	    MAX(earlier.strength, later->strength) == ATOMIC)
 		return true;
 	return earlier.time < visit->block->acquire_time &&
-	       is_released(visit->run, earlier);
+	       is_released(visit, earlier);
 }
 
 static void value_to_store(const struct probed_access *access,
@@ -170,30 +175,40 @@ static inline bool has_records(const struct visit *visit,
 	       shadow_add_records(visit->shadow, page, kind);
 }
 
+static inline int kind_of(struct record record)
+{
+	if (record.access == TYCHO_ACCESS_READ)
+		return LAST_READ;
+	return record.strength == ATOMIC ? LAST_ATOMIC : LAST_WRITE;
+}
+
 /* This and the next two return false if there is no memory for the shadow. */
 static inline bool visit_record(const struct visit *visit,
 				struct shadow_page *page, size_t index)
 {
 	struct record **records = page->records;
-	int kind = visit->record.access == TYCHO_ACCESS_READ ? LAST_READ :
-							       LAST_WRITE;
+	int kind = kind_of(visit->record);
 	unsigned int apart;
 
 	if (!has_records(visit, page, kind))
 		return false;
-	if (visit->access)
+	if (visit->access) {
 		compare(visit, records[LAST_WRITE], index);
-	if (kind == LAST_WRITE) {
-		compare(visit, records[LAST_READ], index);
-		compare(visit, records[OTHER_READ], index);
-	} else {
+		compare(visit, records[LAST_ATOMIC], index);
+	}
+	if (kind == LAST_READ) {
 		apart = distance(visit, records[LAST_READ][index]);
 		if (apart && !has_records(visit, page, OTHER_READ))
 			return false;
 		if (apart &&
 		    apart >= distance(visit, records[OTHER_READ][index]))
 			records[OTHER_READ][index] = records[LAST_READ][index];
+	} else {
+		compare(visit, records[LAST_READ], index);
+		compare(visit, records[OTHER_READ], index);
 	}
+	if (kind == LAST_WRITE && records[LAST_ATOMIC])
+		records[LAST_ATOMIC][index] = (struct record){};
 	records[kind][index] = visit->record;
 	return true;
 }
@@ -296,8 +311,11 @@ void races_check(struct run *run, struct block_watch *block,
 	}
 
 	if (visit.record.strength == ATOMIC &&
-	    access->kind != TYCHO_ACCESS_WRITE)
+	    access->kind != TYCHO_ACCESS_WRITE) {
 		block->acquire_time = ++run->time;
+		if (site_of(run, access->op)->flags & CHECK_POLLS)
+			block->poll_time = run->time;
+	}
 	if (visit.record.strength && access->kind != TYCHO_ACCESS_READ &&
 	    block->serial < MOST_RELEASES)
 		releases_of(run, block->serial)->signal_time = ++run->time;

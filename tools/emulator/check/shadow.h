@@ -9,7 +9,7 @@
 
 enum strength {
 	PLAIN,
-	/* In shared memory, and no poll: that suits a warp, but not a block. */
+	/* Other volatile accesses to shared memory. They order only the lanes of a warp. */
 	VOLATILE,
 	/* Atomics, polls, and whatever is volatile in global memory. */
 	ATOMIC
@@ -24,8 +24,10 @@ struct record {
 
 enum {
 	LAST_WRITE,
+	/* One since that write. It is kept apart, or it would hide the write from others. */
+	LAST_ATOMIC,
 	LAST_READ,
-	/* An earlier read, by a thread as unlike that one's as there has been. */
+	/* An earlier read, by preference from another block, or else another warp. */
 	OTHER_READ,
 	RECORD_KINDS
 };

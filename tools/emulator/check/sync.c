@@ -2,8 +2,8 @@
 /*
  * Barriers and warp masks that do not match.
  *
- * A thread that returns early is let off a barrier, and programs count on that. It is
- * not so with one that goes *around* it, as in "if (x) __syncthreads(); a[i] = 0;". The
+ * A barrier does not wait for a thread that has returned, and programs count on that.
+ * A thread that skips it, as in "if (x) __syncthreads(); a[i] = 0;", is a bug, but the
  * hardware cannot tell the two apart. Here such a thread is known by its last access,
  * which lies past the barrier, and which the waiting threads later make too.
  */
@@ -106,18 +106,27 @@ static void end_lanes(struct block_watch *block, const struct probed_step *step)
 	}
 }
 
+static void order_lanes(struct run *run, struct warp_watch *warp,
+			uint32_t lanes)
+{
+	run->time++;
+	for_each_bit(lane, lanes)
+		warp->sync_times[lane] = run->time;
+}
+
 static void sync_warp(struct run *run, struct block_watch *block,
 		      const struct probed_step *step)
 {
 	const uint32_t *masks = warp_source(step->warp, step->op, 0);
+	struct warp_watch *warp = &block->warps[step->warp->index];
 
-	block->warps[step->warp->index].sync_instruction =
-		instruction_of(run, step->op);
+	warp->sync_instruction = instruction_of(run, step->op);
 	for (uint32_t left = step->lanes, alike; left; left &= ~alike) {
 		unsigned int first = lowest_bit(left);
 		uint32_t mask = masks[first];
 		struct check_finding *finding = NULL;
 
+		order_lanes(run, warp, mask);
 		alike = 0;
 		for_each_bit(lane, left)
 			alike |= (uint32_t)(masks[lane] == mask) << lane;
@@ -189,11 +198,10 @@ void sync_note_step(struct run *run, struct block_watch *block,
 	case TYCHO_OP_WARPSYNC:
 	case TYCHO_OP_WARPSYNC_ALIGNED:
 		sync_warp(run, block, step);
-		warp->sync_time = ++run->time;
 		break;
 	case TYCHO_OP_MEMBAR:
 		races_note_fence(run, block);
-		warp->sync_time = ++run->time;
+		order_lanes(run, warp, UINT32_MAX);
 		break;
 	case TYCHO_OP_CALL:
 	case TYCHO_OP_CALLX:

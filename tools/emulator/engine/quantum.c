@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "emulator/engine/quantum.h"
 
-/* In usual quanta. The firmware may hear of a fault so much later. */
+/* A long quantum is at most so many of 1 us. The firmware may hear of a fault that late. */
 #define LONGEST 16
-/* A quantum is at most this part of the time since anything happened. */
+/* The chip must have run undisturbed for so many times a long quantum's length. */
 #define STEADY_QUANTA 4
 
 /* The kernel that has the chip to itself, if none of its SMs can hold up another. */
@@ -23,7 +23,7 @@ static struct workload *lone_kernel(const struct engine *engine)
 	    work->open_sms != work->sms || grid->program.synchronises ||
 	    grid->tally || grid->saved_blocks || grid->wants_pages)
 		return NULL;
-	/* With too little local memory, one SM's block would wait for another's. */
+	/* If local memory is too small for a full chip, SMs wait for each other's blocks. */
 	launch = &grid->record.launch;
 	if (launch->local_bytes &&
 	    launch->local_blocks <

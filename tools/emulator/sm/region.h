@@ -25,9 +25,9 @@ struct region {
 	uint64_t reads, writes;
 	/* Those of reads that it takes to be the same in all threads. */
 	uint64_t uniforms;
-	/* Those of writes that it may leave so. */
+	/* Those of writes whose results may turn out the same in all threads. */
 	uint64_t inferable;
-	/* The needs of its instructions that are better run once, if they can be. */
+	/* Masks of operands. With all of one known, the handlers are faster than the region. */
 	uint32_t derivable_count;
 	uint64_t derivable[REGION_MOST_OPS];
 

@@ -167,7 +167,7 @@ void sm_run(struct sm *sm)
 	serve_stalled_warp(sm);
 	while (!sm->is_paused && (warp = choose_warp(sm))) {
 		sm->next_warp_slot = run_greedily(sm, warp);
-		/* Blocks that take turns would get the share of one that has yet to come. */
+		/* A block has ended. Pause for the next, or the others would use its issue slots. */
 		sm->is_paused = sm->leaving &&
 				sm->slice_end < sm->quantum_end &&
 				warp->block->live_warp_slots &&

@@ -96,6 +96,7 @@ static void fail(struct queue *queue)
 
 	if (group->failure)
 		return;
+	gpu_check_note(runtime.device, GPU_CHECK_FAULT, 0, 0);
 	group->flush(group);
 	group->failure = group->diagnose(group, queue->gpu);
 	pthread_cond_broadcast(&progress);

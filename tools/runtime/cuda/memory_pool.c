@@ -225,14 +225,15 @@ static struct pool_block *add_chunk(cudaMemPool_t pool, size_t bytes)
 	return block;
 }
 
-/* The card is full. What pools keep is given up first, and then concurrency. */
+/* The card is full. Pools give back what they keep; failing that, streams must wait. */
 static struct pool_block *find_last_room(cudaMemPool_t pool, size_t bytes)
 {
 	struct pool_block *block;
 
 	memory_pools_trim();
 	block = add_chunk(pool, bytes);
-	if (block || !pool->adds_dependencies)
+	if (block || !pool->adds_dependencies ||
+	    gpu_check_is_wanted(runtime.device))
 		return block;
 	return find_room(pool, bytes, NULL);
 }
@@ -339,8 +340,13 @@ cudaError_t memory_pools_free(const void *pointer, cudaStream_t stream)
 	cudaError_t error = stream ? stream_follow(stream, NULL, 0) :
 				     cudaSuccess;
 
-	if (error || !memory_pools_own(pointer))
-		return error ?: cudaErrorInvalidValue;
+	if (error)
+		return error;
+	if (!memory_pools_own(pointer)) {
+		gpu_check_note(runtime.device, GPU_CHECK_BAD_FREE,
+			       (uintptr_t)pointer, 0);
+		return cudaErrorInvalidValue;
+	}
 	if (region->kind == REGION_GRAPH)
 		return graph_range_free(region->range, stream);
 	if (region->kind == REGION_POOLED)

@@ -85,6 +85,12 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes,
 			      allocate(pointer, bytes, pool, stream));
 }
 
+/* The memory is given back later, but it is a bug to use it from here on. */
+static void note_free(void *pointer)
+{
+	gpu_check_note(runtime.device, GPU_CHECK_FREE, (uintptr_t)pointer, 0);
+}
+
 static cudaError_t free_in_stream(void *pointer, cudaStream_t stream)
 {
 	struct region *plain = region_starting_at(pointer, REGION_DEVICE);
@@ -95,8 +101,11 @@ static cudaError_t free_in_stream(void *pointer, cudaStream_t stream)
 	error = stream_enter(&stream);
 	if (error || !pointer)
 		return error;
-	if (!plain)
-		return memory_pools_free(pointer, stream);
+	if (gpu_check_is_wanted(runtime.device) &&
+	    (plain || region_starting_at(pointer, REGION_POOLED)))
+		error = stream_call(stream, note_free, pointer);
+	if (error || !plain)
+		return error ?: memory_pools_free(pointer, stream);
 	region_retire(plain);
 	return cudaSuccess;
 }

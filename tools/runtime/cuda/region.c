@@ -185,6 +185,7 @@ cudaError_t region_free(const void *pointer, enum region_kind kind)
 
 void region_retire(struct region *region)
 {
+	note(region, GPU_CHECK_RELEASE);
 	region->kind = REGION_RETIRED;
 	LIST_REMOVE(region, link);
 	LIST_INSERT_HEAD(&region->context->retired_regions, region, link);

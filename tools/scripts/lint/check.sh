@@ -91,6 +91,7 @@ meaningful_flags() {
 	while [ $# -gt 0 ]; do
 		case $1 in
 		-include | -isystem) printf '%s\n' "$1" "$2" ;;
+		-mno-stv) ;; # Only GCC has it.
 		-[IDUm]* | -std=* | -isystem* | -ffreestanding) printf '%s\n' "$1" ;;
 		esac
 		shift

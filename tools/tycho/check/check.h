@@ -50,6 +50,8 @@ struct client {
 	/* The start of a record that has not all come, and the size of its buffer. */
 	struct text received;
 	size_t room;
+	/* So many of the session's came before its last fault, and are no leaks. */
+	size_t allocations_at_fault;
 	bool has_exited;
 };
 

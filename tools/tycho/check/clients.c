@@ -122,6 +122,9 @@ static bool obey(struct session *session, struct client *client,
 	case GPU_CHECK_BAD_FREE ... GPU_CHECK_BAD_COPY:
 		report_bad_call(session, client, record, text->data);
 		return true;
+	case GPU_CHECK_FAULT:
+		client->allocations_at_fault = session->allocation_count;
+		return true;
 	case GPU_CHECK_MODULE:
 		return module_add(session, client, text);
 	case GPU_CHECK_AWAIT_ANSWER:

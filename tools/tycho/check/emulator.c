@@ -53,7 +53,7 @@ static const char *exchange(struct session *session,
 				!monitor_port_tell(fd, &session->unsent)))
 		return strerror(errno);
 	if (session->outbox)
-		rewind(session->outbox);
+		fseek(session->outbox, 0, SEEK_SET);
 	while (count == CHECK_FINDINGS_AT_ONCE) {
 		if (!monitor_port_ask(fd, line, answer))
 			return answer;

@@ -8,6 +8,8 @@
 #include "tycho_isa.h"
 
 #define INSTRUCTION_BYTES sizeof(struct tycho_instruction)
+/* How far a compare-and-swap may be from the load of its first guess. */
+#define GUESS_REACH 256
 
 struct reader {
 	struct session *session;
@@ -50,7 +52,7 @@ static void read_record(const struct reader *reader,
 			const struct tycho_access_record *record)
 {
 	struct known_module *module = reader->module;
-	struct variable variable = variable_of(reader, record);
+	struct variable variable;
 	uint32_t flags =
 		record->flags & TYCHO_ACCESS_VOLATILE ? CHECK_VOLATILE : 0;
 	uint32_t index = record->offset / INSTRUCTION_BYTES;
@@ -60,6 +62,7 @@ static void read_record(const struct reader *reader,
 		     CHECK_LIBRARY, 0, record->bytes / INSTRUCTION_BYTES);
 		return;
 	}
+	variable = variable_of(reader, record);
 	if (variable.name) {
 		flags |= CHECK_HAS_VARIABLE | variable.memory;
 		module->accesses = grown(module->accesses, module->access_count,
@@ -119,6 +122,50 @@ static void mark_polling_loops(const struct reader *reader,
 	}
 }
 
+static unsigned int load_like(const struct tycho_instruction *atomic)
+{
+	switch (atomic->operation & TYCHO_OPCODE_MASK) {
+	case TYCHO_OP_ATOMG:
+		return TYCHO_OP_LDG;
+	case TYCHO_OP_ATOMS:
+		return TYCHO_OP_LDS;
+	case TYCHO_OP_ATOM:
+		return TYCHO_OP_LD;
+	default:
+		return 0;
+	}
+}
+
+static bool have_same_address(const struct tycho_instruction *a,
+			      const struct tycho_instruction *b)
+{
+	return a->source[0] == b->source[0] && a->immediate == b->immediate &&
+	       (a->kinds ^ b->kinds) % (1 << TYCHO_KIND_BITS) == 0;
+}
+
+/* In "old = *p; do ... atomicCAS(p, old, ...)", a stale value only costs another round. */
+static void mark_first_guesses(const struct reader *reader,
+			       const struct tycho_instruction *code,
+			       size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		unsigned int load = load_like(&code[i]);
+
+		if (!load || (code[i].modifiers & TYCHO_MOD_FUNCTION) !=
+				     TYCHO_ATOMIC_CAS)
+			continue;
+		for (size_t at = i; at-- && i - at <= GUESS_REACH;) {
+			if ((code[at].operation & TYCHO_OPCODE_MASK) != load ||
+			    !have_same_address(&code[at], &code[i]))
+				continue;
+			tell(reader->session, reader->client,
+			     CHECK_INSTRUCTIONS, at,
+			     CHECK_VOLATILE | CHECK_POLLS, 0, 1);
+			break;
+		}
+	}
+}
+
 bool module_add(struct session *session, const struct client *client,
 		const struct text *text)
 {
@@ -145,6 +192,7 @@ bool module_add(struct session *session, const struct client *client,
 	     reader.addresses[GPU_SEGMENT_CODE], code_bytes);
 	gpu_object_place(object, GPU_SEGMENT_CODE, reader.addresses, code);
 	mark_polling_loops(&reader, code, code_bytes / INSTRUCTION_BYTES);
+	mark_first_guesses(&reader, code, code_bytes / INSTRUCTION_BYTES);
 	free(code);
 	reader.elf = elf_memory(file, bytes);
 	read_accesses(&reader);

@@ -31,8 +31,8 @@ static bool is_system_header(const char *place)
 static const char *ask_addr2line(struct session *session, const char *path,
 				 const char *addresses)
 {
-	const char *argv[] = { "addr2line", "-Cfi", "-e", path, NULL },
-		   *outermost = NULL;
+	const char *const argv[] = { "addr2line", "-Cfi", "-e", path, NULL };
+	const char *outermost = NULL;
 	const struct text input = { (char *)addresses, strlen(addresses) };
 	struct text output = {}, errors = {};
 	char *rest, *function, *place;
@@ -89,7 +89,7 @@ const char *host_place(struct session *session, const struct client *client,
 
 const char *readable_name(const char *symbol)
 {
-	const char *argv[] = { "c++filt", "-p", NULL };
+	static const char *const argv[] = { "c++filt", "-p", NULL };
 	const struct text input = { (char *)symbol, strlen(symbol) };
 	struct text output = {}, errors = {};
 

@@ -226,6 +226,9 @@ void report_finding(struct session *session,
 	else if (finding->has_other)
 		fprintf(stderr, "    while %s is at %s\n",
 			thread_name(&finding->other), other);
+	if (finding->problem == CHECK_SKIPPED_BARRIER)
+		fputs("    unless that thread returns early, by a store that the compiler has merged with this one\n",
+		      stderr);
 	if (finding->here.access)
 		print_object(session, finding);
 }
@@ -290,7 +293,7 @@ void report_leaks(struct session *session, const struct client *client)
 	struct leak *leaks = NULL;
 	size_t count = 0, at = 0;
 
-	for (size_t i = 0;
+	for (size_t i = client->allocations_at_fault;
 	     session->tools & CHECK_MEMORY && i < session->allocation_count;
 	     i++) {
 		const struct known_allocation *allocation =

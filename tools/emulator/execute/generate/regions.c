@@ -14,14 +14,14 @@ bool region_may_hold(const struct op *op, enum tycho_opcode opcode)
 	return can_lower(op, opcode);
 }
 
-/* Such as the coefficient of a polynomial. Ending a region there would not pay. */
+/* It sets a constant, such as a coefficient. Ending a region there would not pay. */
 static bool is_constant(const struct op *op)
 {
 	return !op->reads && op->opcode >= TYCHO_OP_MOV &&
 	       op->opcode <= TYCHO_OP_PACK;
 }
 
-/* Up to the first that the gang would run once for its block. */
+/* A region ends before an instruction that the gang can run once for all its threads. */
 static uint32_t count_ops(const struct gang *gang, const struct op *first,
 			  uint32_t most)
 {
@@ -78,7 +78,7 @@ static void advance(struct x86_code *code, ZydisRegister pointer, int64_t bytes)
 
 static void write_chunks(struct values *values, const struct op *first)
 {
-	/* Those of the chunks yet to do. The loop ends when there is none. */
+	/* The warp's active lanes that are still to do. The loop ends when there is none. */
 	const x86_operand lanes = x86_register(ZYDIS_REGISTER_EAX);
 	struct x86_code *code = &values->code;
 	size_t top;
