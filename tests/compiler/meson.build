@@ -77,3 +77,12 @@ foreach first : ['100', '150']
 endforeach
 
 test('compiler-commands', find_program('commands.sh'), protocol: 'tap', timeout: 120)
+
+foreach name : ['opencl']
+  test(
+    'compiler-' + name.replace('_', '-'),
+    executable(name, name + '.c', 'opencl_platform.c', dependencies: [opencl_compiler_dep, workbench_dep]),
+    protocol: 'tap',
+    timeout: 120,
+  )
+endforeach

@@ -14,6 +14,9 @@ compiler_dep = declare_dependency(
     'ir/ir.c',
     'ir/print.c',
     'ir/unit.c',
+    'opencl/binary.c',
+    'opencl/kernels.c',
+    'opencl/program.c',
     'passes/allocate.c',
     'passes/budget.c',
     'passes/coalesce.c',
@@ -75,7 +78,10 @@ compiler_dep = declare_dependency(
 
 executable(
   'tycho-builder',
+  'builder/cache.c',
+  'builder/limits.c',
   'builder/main.c',
+  'builder/opencl.c',
   dependencies: compiler_dep,
   install: true,
   install_dir: 'libexec',

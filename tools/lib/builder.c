@@ -19,12 +19,15 @@
 #define BUSY_WAIT_US 10000
 
 /* json-c keeps any bytes in a string. */
+static struct json_object *bytes_json(const struct text *text)
+{
+	return json_object_new_string_len(text->data ?: "", (int)text->bytes);
+}
+
 static void add_bytes(struct json_object *to, const char *key,
 		      const struct text *text)
 {
-	json_object_object_add(to, key,
-			       json_object_new_string_len(text->data ?: "",
-							  (int)text->bytes));
+	json_object_object_add(to, key, bytes_json(text));
 }
 
 static void send_message(int fd, struct json_object *message)
@@ -126,6 +129,17 @@ static struct json_object *file_json(const struct builder_file *file)
 	return json;
 }
 
+static void add_step(struct json_object *request, const struct builder_job *job)
+{
+	struct json_object *inputs = json_add_array(request, "inputs");
+
+	json_add_text(request, "step", job->step);
+	add_bytes(request, "chip",
+		  &(struct text){ (char *)job->chip, sizeof(*job->chip) });
+	for (size_t n = 0; n < job->input_count; n++)
+		json_object_array_add(inputs, bytes_json(&job->inputs[n]));
+}
+
 static struct json_object *request_of(const struct builder_job *job)
 {
 	struct json_object *request = json_object_new_object();
@@ -142,6 +156,8 @@ static struct json_object *request_of(const struct builder_job *job)
 	for (size_t n = 0; n < job->option_count; n++)
 		json_object_array_add(options,
 				      json_object_new_string(job->options[n]));
+	if (job->step)
+		add_step(request, job);
 	free(directory);
 	return request;
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Compiling a source text while a program runs: a policy to BPF, or a kernel to PTX. The
- * program tycho-builder does it, with clang. That is slow in a guest, so there the request
- * goes through a serial port, and the host runs its own tycho-builder.
+ * Compiling a source text while a program runs: a policy to BPF, a kernel to PTX, or an
+ * OpenCL program to its binary. The program tycho-builder does it, with clang. That is slow
+ * in a guest, so there the request goes through a serial port, and the host runs its own
+ * tycho-builder.
  */
 #ifndef BUILDER_H
 #define BUILDER_H
@@ -10,6 +11,7 @@
 #include <stdbool.h>
 
 #include "lib/file.h"
+#include "tycho_reports.h"
 
 #define BUILDER_PORT_NAME "tycho.host"
 /* From the data directory. */
@@ -33,10 +35,18 @@ struct builder_job {
 	size_t option_count;
 	/* Times ten, for PTX. */
 	unsigned int capability;
+	/*
+	 * With this, "opencl" gives a binary for the chip rather than PTX. It is "compile"
+	 * or "build" for the source, and "archive" or "link" for the inputs.
+	 */
+	const char *step;
+	const struct tycho_limits *chip;
+	const struct text *inputs;
+	size_t input_count;
 };
 
 /*
- * program is the path of tycho-builder. Gives a BPF object or PTX, and clang's messages or
+ * program is the path of tycho-builder. Gives the product, and clang's messages or
  * the reason of a failure. The caller frees the data of both, which end in a NUL; they are
  * NULL only after a failure.
  */

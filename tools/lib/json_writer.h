@@ -29,4 +29,15 @@ static inline const char *text_in(struct json_object *of, const char *key)
 	return json_object_get_string(json_object_object_get(of, key)) ?: "";
 }
 
+/* Likewise an element of a member, or NULL if that is no array or too short. */
+static inline struct json_object *element_in(struct json_object *of, const char *key,
+				   size_t index)
+{
+	struct json_object *array = json_object_object_get(of, key);
+
+	return json_object_is_type(array, json_type_array) ?
+		       json_object_array_get_idx(array, index) :
+		       NULL;
+}
+
 #endif

@@ -47,6 +47,23 @@ the_builder_writes_nothing() {
 	equal "$(ls clean)" more
 }
 
+the_builder_limits_time_and_memory() {
+	mkfifo clean/stuck.h
+	export TYCHO_BUILD_SECONDS=1
+	exits 1 ask bpf -w '#include "stuck.h"'
+	contains "$(cat stderr)" 'gave up after 1 s'
+	# Opening it would not wait if clang were still there.
+	exits 124 timeout 1 sh -c ': >clean/stuck.h'
+	unset TYCHO_BUILD_SECONDS
+	printf '#!/bin/sh\nulimit -t\n' >limited
+	chmod +x limited
+	export TYCHO_CLANG="$PWD/limited"
+	equal "$(ask bpf -w '')" 301
+	printf '#!/bin/sh\nulimit -v\n' >limited
+	ldd "$TYCHO_DATA_DIR/../../libexec/tycho-builder" | grep -q libasan ||
+		equal "$(ask bpf -w '')" 4194304
+}
+
 # shellcheck disable=SC2016 # for the guest's shell
 runs() {
 	tycho vm -- sh -c 'for name in mipmaps driver nvrtc; do ./$name >$name.log 2>&1; done; true'
@@ -61,4 +78,5 @@ check "NVRTC's kernel prints" grep -x 'from NVRTC' nvrtc.log
 check 'outside a guest, NVRTC compiles by itself' env LD_LIBRARY_PATH="$sdk/lib64" ./nvrtc --no-device
 check 'the builder compiles OpenCL C too' the_builder_compiles_opencl
 check 'it takes no option that could write, and leaves no files' the_builder_writes_nothing
+check 'it limits the time and memory of a request' the_builder_limits_time_and_memory
 finish

@@ -5,7 +5,8 @@
  *
  * The request may come from a guest, which may read the host's files but not write them.
  * So clang gets only options that name no output and load no code, and it has nowhere to
- * put temporary files. The request's own files stay in memory.
+ * put temporary files. The request's own files stay in memory. All that a request can leave
+ * behind is an entry in the cache, whose name and contents we make.
  */
 #include <err.h>
 #include <libgen.h>
@@ -14,10 +15,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "compiler/builder/limits.h"
+#include "compiler/builder/opencl.h"
 #include "compiler/clang/frontend.h"
+#include "compiler/opencl/options.h"
 #include "lib/datadir.h"
 #include "lib/json_writer.h"
 #include "lib/process.h"
@@ -40,6 +43,8 @@ static const char *const allowed_options[] = {
 	"-ffp-contract=off",
 	"-fgpu-flush-denormals-to-zero",
 	"-fgpu-rdc",
+	OPENCL_MATHS_OPTIONS,
+	OPENCL_NO_OPTIMISATION,
 };
 
 static bool is_allowed(const char *option)
@@ -58,21 +63,11 @@ static bool is_allowed(const char *option)
 	return false;
 }
 
-static struct json_object *element(struct json_object *request, const char *key,
-				   size_t index)
-{
-	struct json_object *array = json_object_object_get(request, key);
-
-	return json_object_is_type(array, json_type_array) ?
-		       json_object_array_get_idx(array, index) :
-		       NULL;
-}
-
 static void add_options(struct json_object *request, struct words *flags)
 {
 	struct json_object *item;
 
-	for (size_t n = 0; (item = element(request, "options", n)); n++) {
+	for (size_t n = 0; (item = element_in(request, "options", n)); n++) {
 		const char *option = json_object_get_string(item);
 
 		if (!is_allowed(option))
@@ -113,7 +108,7 @@ static void add_headers(struct json_object *request, struct words *flags)
 
 	json_add_count(overlay, "version", 0);
 	json_add_bool(overlay, "use-external-names", false);
-	for (size_t n = 0; (header = element(request, "headers", n)); n++) {
+	for (size_t n = 0; (header = element_in(request, "headers", n)); n++) {
 		struct json_object *root = json_object_new_object();
 		const char *name = text_in(header, "name");
 
@@ -186,7 +181,10 @@ static bool compile(struct json_object *request)
 			json_object_object_get(request, "capability")),
 	};
 	struct words flags = { 0 };
+	char start[PATH_MAX] = "";
 
+	if (!getcwd(start, sizeof(start)))
+		*start = '\0';
 	words_add(&flags, "-fno-crash-diagnostics");
 	add_headers(request, &flags);
 	add_directories(request, text_in(source, "name"), &flags);
@@ -195,20 +193,9 @@ static bool compile(struct json_object *request)
 		return compile_bpf(job.path, &flags);
 	if (job.language == LANGUAGE_OPENCL && strcmp(language, "opencl"))
 		errx(EXIT_FAILURE, "no language is called '%s'", language);
+	if (job.language == LANGUAGE_OPENCL && *text_in(request, "step"))
+		return serve_opencl(request, job.path, &flags, start);
 	return compile_kernels(job, &flags);
-}
-
-static void set_limits(void)
-{
-	struct rlimit files;
-
-	setenv("TMPDIR", "/nonexistent", true);
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
-	/* Each header takes a descriptor. */
-	if (!getrlimit(RLIMIT_NOFILE, &files)) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
 }
 
 int main(void)

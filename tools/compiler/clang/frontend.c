@@ -48,6 +48,11 @@ const char *frontend_clang(void)
 	return setting("TYCHO_CLANG", DEFAULT_CLANG);
 }
 
+const char *frontend_libclc(void)
+{
+	return setting("TYCHO_LIBCLC", DEFAULT_LIBCLC);
+}
+
 void frontend_tolerate_as_nvcc(struct words *flags)
 {
 	words_add(flags, "-Wno-register", "-Wno-c++11-narrowing",
@@ -90,10 +95,10 @@ static bool run_clang(const struct frontend_job *job, const char **words,
 	return !status;
 }
 
-static bool make_ir(const struct frontend_job *job, const char *headers,
-		    const char *library, struct text *ir)
+/* The start of a command line that reads the job's language. */
+static struct words source_line(const struct frontend_job *job,
+				const char *headers)
 {
-	const char *libclc = setting("TYCHO_LIBCLC", DEFAULT_LIBCLC);
 	const char *arch =
 		text_of("-DTYCHO_CUDA_ARCH=%u", job->capability * 10);
 	struct words line = { 0 };
@@ -116,18 +121,33 @@ static bool make_ir(const struct frontend_job *job, const char *headers,
 			"-target-feature", "-Xclang", "+ptx78", "-include",
 			"tycho_opencl.h", "-Xclang",
 			"-cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics");
+	words_add(&line, "-isystem", headers, "--cuda-path=/nonexistent", "-O2",
+		  "-o", "-");
+	return line;
+}
+
+static void add_library(struct words *line, const char *path)
+{
+	words_add(line, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", path);
+}
+
+static bool make_ir(const struct frontend_job *job, const char *headers,
+		    const char *library, struct text *ir)
+{
+	struct words line = source_line(job, headers);
+
 	/*
 	 * A lane may pass a variable that it has not set to a shuffle. Clang
 	 * would conclude that every lane has run the code that sets it.
 	 */
 	words_add(&line, "-Xclang", "-no-enable-noundef-analysis");
-	words_add(&line, "-isystem", headers, "--cuda-path=/nonexistent", "-O2",
-		  "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o",
-		  "-");
+	words_add(&line, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes");
+	for (size_t n = 0; job->libraries && job->libraries[n]; n++)
+		add_library(&line, job->libraries[n]);
 	/* Ours replaces some of libclc, and supplies what the rest calls. */
-	for (int n = 0; n < 3; n++)
-		words_add(&line, "-Xclang", "-mlink-builtin-bitcode", "-Xclang",
-			  n == 1 ? libclc : library);
+	add_library(&line, library);
+	add_library(&line, frontend_libclc());
+	add_library(&line, library);
 	if (isatty(STDERR_FILENO))
 		words_add(&line, "-fcolor-diagnostics");
 	for (size_t n = 0; n < job->flag_count; n++)
@@ -160,15 +180,32 @@ static bool make_ptx(const struct frontend_job *job, const struct text *ir,
 	for (size_t n = 0; n < job->flag_count; n++)
 		if (!strncmp(job->flags[n], "-O", strlen("-O")))
 			words_add(&line, job->flags[n]);
+	if (job->is_unoptimised)
+		words_add(&line, "-O0");
 	words_add(&line, "-");
 	return run_clang(job, line.at, ir, ptx);
+}
+
+static bool adapt_ir(const struct frontend_job *job, struct text *ir)
+{
+	struct text original = *ir;
+	FILE *out = open_memstream(&ir->data, &ir->bytes);
+	bool done;
+
+	if (!out)
+		return false;
+	job->adapt(out, original.data, job->context);
+	done = !fclose(out);
+	free(original.data);
+	return done;
 }
 
 static bool compile(const struct frontend_job *job, const char *headers,
 		    const char *library, struct text *ptx)
 {
 	struct text ir = { 0 }, corrected = { 0 }, raw = { 0 };
-	bool done = make_ir(job, headers, library, &ir);
+	bool done = make_ir(job, headers, library, &ir) &&
+		    (!job->adapt || adapt_ir(job, &ir));
 	FILE *out;
 
 	out = done ? open_memstream(&corrected.data, &corrected.bytes) : NULL;
@@ -208,6 +245,20 @@ bool frontend_ptx(const struct frontend_job *job, struct text *ptx)
 	else
 		done = report("compile", job->path, errno);
 	free(library);
+	free(headers);
+	return done;
+}
+
+bool frontend_preprocess(const struct frontend_job *job, struct text *text)
+{
+	char *headers = datadir_path("devlib");
+	struct words line = source_line(job, headers ?: ".");
+	bool done;
+
+	for (size_t n = 0; n < job->flag_count; n++)
+		words_add(&line, job->flags[n]);
+	words_add(&line, "-E", "-w", "--", job->path);
+	done = run_clang(job, line.at, &(struct text){ 0 }, text);
 	free(headers);
 	return done;
 }

@@ -3,6 +3,8 @@
 #ifndef FRONTEND_H
 #define FRONTEND_H
 
+#include <stdio.h>
+
 #include "lib/file.h"
 #include "lib/words.h"
 
@@ -23,11 +25,19 @@ struct frontend_job {
 	size_t flag_count;
 	/* For a second run: add .loc directives, and repeat no warnings. */
 	bool with_lines;
+	/* Paths of bitcode that comes before ours and libclc, up to a NULL. */
+	const char *const *libraries;
+	/* If not NULL, copies LLVM's IR with changes, before it is optimised. */
+	void (*adapt)(FILE *out, const char *ir, void *context);
+	void *context;
+	/* LLVM only selects instructions. */
+	bool is_unoptimised;
 };
 
 enum language language_of(const char *path);
 
 const char *frontend_clang(void);
+const char *frontend_libclc(void);
 /* Adds the flags with which clang lets old programs get away with what nvcc does. */
 void frontend_tolerate_as_nvcc(struct words *flags);
 
@@ -37,5 +47,7 @@ void frontend_tolerate_as_nvcc(struct words *flags);
  */
 bool read_text(const char *path, struct text *text);
 bool frontend_ptx(const struct frontend_job *job, struct text *ptx);
+/* Gives the source with its headers and macros expanded. */
+bool frontend_preprocess(const struct frontend_job *job, struct text *text);
 
 #endif

@@ -120,3 +120,4 @@ device_files += custom_target(
   install: true,
   install_dir: data_dir / 'devlib',
 )
+subdir('opencl')

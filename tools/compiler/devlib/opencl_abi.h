@@ -52,10 +52,7 @@ struct clc_image {
 	__u32 write_swizzle;
 };
 
-/*
- * A call of printf() leaves a record: its size in 8 bytes, the format, and each
- * argument. Strings are copied, and every part is padded to 8 bytes.
- */
+/* Each call of printf() adds a record, as opencl/print.h describes. */
 struct clc_print_buffer {
 	/* The room for records, and how much of it is taken. */
 	__u32 capacity_bytes;

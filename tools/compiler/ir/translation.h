@@ -16,6 +16,11 @@ struct translator_options {
 	const struct tycho_limits *chip;
 	/* Registers per thread, or 0 to let the largest block launch. */
 	unsigned int max_registers;
+	/*
+	 * If not 0, each kernel gets a first parameter of this size, whose words any
+	 * function reads as %envreg0 and on.
+	 */
+	unsigned int environment_bytes;
 	/* Messages name the source that debug information gives, if any. */
 	bool source_lines;
 	/* Print each kernel to dump after this pass, or after "all". */

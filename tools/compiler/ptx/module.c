@@ -147,6 +147,18 @@ static void parse_parameters(struct parser *p, bool are_results)
 	lex_expect_mark(p, ")");
 }
 
+static void add_environment(struct parser *p, struct ptx_function *kernel)
+{
+	struct ptx_symbol *param = arena_new(p->arena, struct ptx_symbol, 1);
+
+	*param = (struct ptx_symbol){
+		.is_array = true,
+		.bytes = p->unit->options->environment_bytes,
+	};
+	kernel->param_bytes = param->bytes;
+	vector_push(p->arena, &kernel->params, param);
+}
+
 /* Returns false for a weak definition that comes too late. */
 static bool declare_function(struct parser *p, struct ptx_function *f,
 			     enum linkage linkage)
@@ -201,6 +213,8 @@ static void parse_function(struct parser *p, bool is_kernel,
 	scope_open(p);
 	if (!is_kernel)
 		parse_parameters(p, true);
+	else if (p->unit->options->environment_bytes)
+		add_environment(p, f);
 	f->base.name = lex_expect(p, TOKEN_NAME, "the function's name").text;
 	parse_parameters(p, false);
 	parse_tuning(p, f);

@@ -13,29 +13,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/checksum.h"
 #include "lib/outfile.h"
 
 struct bytes {
 	char *data;
 	size_t count;
 };
-
-static uint64_t checksum(const char *data, size_t bytes)
-{
-	uint64_t sum = bytes;
-
-	for (size_t at = 0; at < bytes; at += sizeof(uint64_t)) {
-		uint64_t word = 0;
-
-		if (bytes - at >= sizeof(word))
-			memcpy(&word, data + at, sizeof(word));
-		else
-			memcpy(&word, data + at, bytes - at);
-		sum = (sum ^ word) * 0x9e3779b97f4a7c15ULL;
-		sum ^= sum >> 29;
-	}
-	return sum;
-}
 
 /* The notes of the object that holds this code have its build ID. */
 static int write_build(struct dl_phdr_info *info, size_t size, void *out)

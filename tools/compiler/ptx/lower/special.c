@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The special registers. */
+#include <string.h>
+
 #include "compiler/ptx/lower/lower.h"
 
 /* In the order of enum tycho_special. */
@@ -25,6 +27,20 @@ static struct operand read_lane_mask(struct lowering *l, int which)
 	return which < 3 ? mask : compute(l, XOR, 0, mask, imm(~0U));
 }
 
+static struct operand read_environment(struct lowering *l, const char *name)
+{
+	uint32_t bytes = l->kernel->unit->options->environment_bytes;
+	char known[32];
+
+	for (uint32_t word = 0; word < bytes / 4; word++) {
+		snprintf(known, sizeof(known), "%%envreg%u", word);
+		if (!strcmp(name, known))
+			return (struct operand){ OPERAND_PARAM, 1,
+						 .bits = 4ULL * word };
+	}
+	return (struct operand){ 0 };
+}
+
 struct operand read_special(struct lowering *l, const char *name)
 {
 	int which = ptx_choice(name, HARDWARE_REGISTERS);
@@ -44,5 +60,5 @@ struct operand read_special(struct lowering *l, const char *name)
 	if (!ptx_choice(name, "%dynamic_smem_size"))
 		return compute(l, ISUB, 0, read_special(l, "%total_smem_size"),
 			       low(l->dynamic_shared));
-	return (struct operand){ 0 };
+	return read_environment(l, name);
 }

@@ -1,0 +1,439 @@
+// SPDX-License-Identifier: MIT
+/* The OpenCL platform's compiler: programs, options, binaries, NDRanges and printf(). */
+#include <glob.h>
+#include <limits.h>
+#include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/checksum.h"
+#include "lib/outfile.h"
+#include "lib/words.h"
+#include "opencl_platform.h"
+
+#define SOURCE(...) #__VA_ARGS__
+#define STORE(value) "kernel void k(global int *out) { *out = " value "; }"
+
+static struct platform p;
+
+static int open_default_chip(void **state)
+{
+	platform_open(&p, NULL);
+	return 0;
+}
+
+static int open_g80(void **state)
+{
+	platform_open(&p, "g80");
+	return 0;
+}
+
+static int close_chip(void **state)
+{
+	platform_close(&p);
+	return 0;
+}
+
+static void assert_log_has(const char *text)
+{
+	if (!strstr(p.log, text))
+		fail_msg("no '%s' in: %s", text, p.log);
+}
+
+static int launch_k(void)
+{
+	platform_launch(&p, "k", NULL, 0);
+	return *(int *)p.out.cpu;
+}
+
+static int result_of(const char *source, const char *options)
+{
+	platform_build(&p, source, options);
+	return launch_k();
+}
+
+static void work_items_know_their_part_of_an_ndrange(void **state)
+{
+	/* For the last work-item of the launch, in dimensions 0 to 3. */
+	static const uint64_t expected[4][7] = {
+		{ (1ULL << 33) + 70001ULL * 4 + 3, 320000, 70001, 80000,
+		  1ULL << 33, 3, 3 },
+		{ 5 + 3, 6, 1, 3, 5, 1, 3 },
+		{ 7 + 19, 22, 9, 11, 7, 1, 3 },
+		{ 0, 1, 0, 1, 0, 0, 3 },
+	};
+
+	platform_build(&p, SOURCE(kernel void k(global ulong *out) {
+		if (get_local_linear() == 15 && get_group_id(0) == 70001)
+			for (uint d = 0; d < 4; d++) {
+				*out++ = get_global_id(d);
+				*out++ = get_global_size(d);
+				*out++ = get_group_id(d);
+				*out++ = get_num_groups(d);
+				*out++ = get_global_offset(d);
+				*out++ = get_local_id(d);
+				*out++ = get_work_dim();
+			}
+	}), "-D \"get_local_linear()=(get_local_id(0) + 4 * get_local_id(1) + 8 * get_local_id(2))\"");
+	p.environment = (struct clc_environment){
+		.global_offset = { 1ULL << 33, 5, 7 },
+		.first_group = { 70000, 1, 9 },
+		.groups = { 80000, 3, 11 },
+		.work_dim = 3,
+	};
+	p.grid[0] = 2;
+	memcpy(p.block, (uint32_t[]){ 4, 2, 2 }, sizeof(p.block));
+	launch_k();
+	assert_memory_equal(p.out.cpu, expected, sizeof(expected));
+}
+
+static void kernels_and_arguments_are_described(void **state)
+{
+	const struct clc_arg expected[] = {
+		{ CLC_ARG_BUFFER, 8, 0, CL_KERNEL_ARG_ADDRESS_GLOBAL,
+		  CL_KERNEL_ARG_ACCESS_NONE,
+		  CL_KERNEL_ARG_TYPE_VOLATILE | CL_KERNEL_ARG_TYPE_RESTRICT,
+		  "uint4*", "out" },
+		{ CLC_ARG_BUFFER, 8, 0, CL_KERNEL_ARG_ADDRESS_CONSTANT,
+		  CL_KERNEL_ARG_ACCESS_NONE, CL_KERNEL_ARG_TYPE_CONST, "char*",
+		  "table" },
+		{ CLC_ARG_LOCAL, 8, 0, CL_KERNEL_ARG_ADDRESS_LOCAL,
+		  CL_KERNEL_ARG_ACCESS_NONE, 0, "float*", "tile" },
+		{ CLC_ARG_VALUE, 32, 0, CL_KERNEL_ARG_ADDRESS_PRIVATE,
+		  CL_KERNEL_ARG_ACCESS_NONE, 0, "struct pair", "größe" },
+		{ CLC_ARG_VALUE, 8, 0, CL_KERNEL_ARG_ADDRESS_PRIVATE,
+		  CL_KERNEL_ARG_ACCESS_NONE, 0, "short3", "three" },
+		{ CLC_ARG_IMAGE, 8, CL_MEM_OBJECT_IMAGE2D_ARRAY,
+		  CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+		  0, "image2d_array_t", "image" },
+		{ CLC_ARG_SAMPLER, 8, 0, CL_KERNEL_ARG_ADDRESS_PRIVATE,
+		  CL_KERNEL_ARG_ACCESS_NONE, 0, "sampler_t", "sampler" },
+	};
+	const struct clc_kernel *kernel;
+
+	platform_build(
+		&p,
+		"struct pair { char c; float3 v; }; kernel void none(void) {}"
+		"kernel __attribute__((reqd_work_group_size(8, 2, 1), vec_type_hint(ushort4)))"
+		"void all(global volatile uint4 *restrict out, constant char *table,"
+		"local float *tile, struct pair größe, short3 three,"
+		"write_only image2d_array_t image, sampler_t sampler) {}",
+		NULL);
+	assert_int_equal(p.program->kernel_count, 2);
+	assert_string_equal(p.program->kernels[0].attributes, "");
+	assert_int_equal(p.program->kernels[0].arg_count, 0);
+	kernel = &p.program->kernels[1];
+	assert_string_equal(kernel->name, "all");
+	assert_string_equal(kernel->attributes,
+			    "vec_type_hint(ushort4) reqd_work_group_size(8,2,1)");
+	assert_int_equal(kernel->required_size[1], 2);
+	assert_false(kernel->prints);
+	assert_int_equal(kernel->arg_count, COUNT(expected));
+	for (size_t n = 0; n < COUNT(expected); n++) {
+		const struct clc_arg *arg = &kernel->args[n];
+
+		assert_string_equal(arg->name, expected[n].name);
+		assert_string_equal(arg->type_name, expected[n].type_name);
+		assert_int_equal(arg->kind, expected[n].kind);
+		assert_int_equal(arg->bytes, expected[n].bytes);
+		assert_int_equal(arg->image_type, expected[n].image_type);
+		assert_int_equal(arg->address, expected[n].address);
+		assert_int_equal(arg->access, expected[n].access);
+		assert_int_equal(arg->qualifiers, expected[n].qualifiers);
+	}
+}
+
+static void options_take_effect(void **state)
+{
+	assert_int_equal(
+		result_of(
+			STORE("A + B + sizeof(1.0) + __FAST_RELAXED_MATH__ + __OPENCL_C_VERSION__"),
+			" -DA=1000\t-D B=\"2000 * 10\" -cl-single-precision-constant -cl-fast-relaxed-math -cl-std=CL1.1 "),
+		21000 + 4 + 1 + 110);
+	assert_int_equal(
+		result_of(
+			"inline int f(int x) { return abs(x - 9) + get_global_id(0); }" STORE(
+				"f(2)"),
+			"-cl-opt-disable"),
+		7);
+	p.job.source = STORE("1 / 0");
+	p.job.options = "-Werror";
+	assert_int_equal(platform_try(&p, clc_build), CL_BUILD_PROGRAM_FAILURE);
+}
+
+static void bad_options_are_named(void **state)
+{
+	static const char *const bad[] = { "-ofile", "-D", "-cl-std=CL2.0",
+					   "-DA=\"1", "-create-library" };
+
+	p.job.source = "";
+	for (size_t n = 0; n < COUNT(bad); n++) {
+		p.job.options = bad[n];
+		assert_int_equal(platform_try(&p, clc_build),
+				 CL_INVALID_BUILD_OPTIONS);
+		assert_log_has(text_of("invalid option '%.2s", bad[n]));
+	}
+	assert_int_equal(platform_try(&p, clc_compile),
+			 CL_INVALID_COMPILER_OPTIONS);
+	p.job.options = "-enable-link-options";
+	assert_int_equal(platform_try(&p, clc_link), CL_INVALID_LINKER_OPTIONS);
+}
+
+static void the_log_names_the_line(void **state)
+{
+	p.job.source = "\n\n" STORE("nothing");
+	assert_int_equal(platform_try(&p, clc_build), CL_BUILD_PROGRAM_FAILURE);
+	assert_null(p.program);
+	assert_log_has("<source>:3:");
+	p.job.source = "int absent(void);\n" STORE("absent()");
+	assert_int_equal(platform_try(&p, clc_build), CL_BUILD_PROGRAM_FAILURE);
+	assert_log_has("<source>:2:");
+	assert_log_has("absent");
+}
+
+static struct clc_program *take_result(typeof(clc_build) *step)
+{
+	struct clc_program *program;
+
+	if (platform_try(&p, step))
+		fail_msg("%s", p.log);
+	program = p.program;
+	p.program = NULL;
+	return program;
+}
+
+static void objects_and_libraries_link(void **state)
+{
+	const struct builder_file header = {
+		"dir/f.h",
+		"int f(int); extern constant int ten; kernel void inner(global int *);"
+	};
+	struct clc_program *user, *object, *library;
+
+	p.job.headers = &header;
+	p.job.header_count = 1;
+	p.job.source =
+		"#include \"dir/f.h\"\nstatic constant int own[] = { 1, 2 };"
+		"kernel void k(global int *out) { inner(out); *out += f(ten) + own[*out & 1]; }";
+	user = take_result(clc_compile);
+	p.job.source = "constant int ten = 10; static constant int own[] = { 3, 4 };"
+		       "int f(int x) { return x * own[x & 1] + get_work_dim(); }"
+		       "kernel void inner(global int *out) { *out = 101; }";
+	object = take_result(clc_compile);
+	assert_int_equal(object->type, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+
+	p.job.source = NULL;
+	p.job.inputs = (const struct clc_program *[]){ object };
+	p.job.input_count = 1;
+	p.job.options = "-create-library";
+	library = take_result(clc_link);
+	assert_int_equal(library->type, CL_PROGRAM_BINARY_TYPE_LIBRARY);
+
+	p.job.options = NULL;
+	p.job.inputs = (const struct clc_program *[]){ user, library, object };
+	assert_int_equal(platform_try(&p, clc_link), CL_LINK_PROGRAM_FAILURE);
+	assert_log_has("not defined");
+	p.job.input_count = 3;
+	assert_int_equal(platform_try(&p, clc_link), CL_LINK_PROGRAM_FAILURE);
+	assert_log_has("already defined");
+	p.job.input_count = 2;
+	p.program = take_result(clc_link);
+	assert_int_equal(p.program->kernel_count, 2);
+	assert_int_equal(launch_k(), 101 + 31 + 2);
+	clc_free(user);
+	clc_free(object);
+	clc_free(library);
+}
+
+static cl_int load(const struct tycho_limits *chip, const char *data,
+		   size_t bytes)
+{
+	struct clc_program *program;
+	cl_int status = clc_load(chip, data, bytes, &program);
+
+	clc_free(program);
+	return status;
+}
+
+static void binaries_are_checked(void **state)
+{
+	struct tycho_limits other = *p.job.chip;
+	struct text *binary;
+	int refused = 0;
+
+	platform_build(&p, STORE("5"), NULL);
+	binary = &p.program->binary;
+	assert_int_equal(load(&other, binary->data, binary->bytes), CL_SUCCESS);
+	for (size_t n = 0; n < binary->bytes; n++) {
+		uint64_t *sum = (uint64_t *)binary->data + 1, right = *sum;
+
+		assert_int_equal(load(&other, binary->data, n),
+				 CL_INVALID_BINARY);
+		binary->data[n] ^= 0x10;
+		assert_int_equal(load(&other, binary->data, binary->bytes),
+				 CL_INVALID_BINARY);
+		/* With a checksum to match, the other checks have their turn. */
+		*sum = checksum(binary->data + 16, binary->bytes - 16);
+		refused += !!load(&other, binary->data, binary->bytes);
+		binary->data[n] ^= 0x10;
+		*sum = right;
+	}
+	assert_true(refused > 100);
+	other.capability++;
+	assert_int_equal(load(&other, binary->data, binary->bytes),
+			 CL_INVALID_BINARY);
+}
+
+static void assert_prints(size_t buffer_bytes, const char *expected)
+{
+	struct rig_buffer buffer = rig_alloc(p.rig, buffer_bytes);
+	struct text printed;
+	FILE *out = open_memstream(&printed.data, &printed.bytes);
+
+	assert_true(p.program->kernels[0].prints);
+	p.environment.print_buffer = buffer.address;
+	clc_print_reset(buffer.cpu, buffer_bytes);
+	launch_k();
+	clc_print_flush(buffer.cpu, buffer_bytes, out);
+	clc_print_flush(buffer.cpu, buffer_bytes, out);
+	assert_int_equal(fclose(out), 0);
+	assert_string_equal(printed.data, expected);
+	free(printed.data);
+}
+
+/* The first two calls are the examples in the specification. */
+static void printf_formats_vectors(void **state)
+{
+	const int *results = p.out.cpu;
+
+	platform_build(&p, SOURCE(kernel void k(global int *out) {
+		out[0] = printf("f4 = %2.2v4hlf\n", (float4)(1, 2, 3, 4));
+		printf("uc = %#v4hhx\n", (uchar4)(0xFA, 0xFB, 0xFC, 0xFD));
+		printf("%c %v3hd %-4s| %v2ld %.1f %hhd 100%% %v16hlu %v3hlg\n", 'x',
+		       (short3)(-1, 2, -3), "ab", (long2)(-1, 1L << 40), 2.5f,
+		       (char)-2, (uint16)(7), (float3)(0.5f));
+		out[1] = printf("%v5d", 1);
+	}), "-w");
+	assert_prints(
+		4096,
+		"f4 = 1.00,2.00,3.00,4.00\nuc = 0xfa,0xfb,0xfc,0xfd\n"
+		"x -1,2,-3 ab  | -1,1099511627776 2.5 -2 100% 7,7,7,7,7,7,7,7,7,7,7,7,7,7,7,7 0.5,0.5,0.5\n");
+	assert_int_equal(results[0], 0);
+	assert_int_equal(results[1], -1);
+}
+
+static void printf_fails_when_its_buffer_is_full(void **state)
+{
+	platform_build(&p, SOURCE(kernel void k(global int *out) {
+		atomic_add(out, printf("%d", 7));
+	}), NULL);
+	p.block[0] = 64;
+	/* A header, and five records of three words. */
+	assert_prints(8 + 5 * 24, "77777");
+	assert_int_equal(*(int *)p.out.cpu, -59);
+}
+
+static void a_chip_without_doubles_has_no_fp64(void **state)
+{
+	assert_null(strstr(clc_extensions(p.job.chip), "fp64"));
+	assert_int_equal(
+		result_of("#ifdef cl_khr_fp64\n#error\n#endif\n" STORE(
+				  "round(pow(2 + *out * 0.5, 5) + tgamma(4.f + *out))"),
+			  NULL),
+		38);
+	p.job.source = "kernel void k(global double *out) {}";
+	assert_int_equal(platform_try(&p, clc_build), CL_BUILD_PROGRAM_FAILURE);
+	assert_log_has("cl_khr_fp64");
+}
+
+static void tgamma_of_singles_is_within_16_ulp(void **state)
+{
+	const int count = 64 * 256;
+	float *values = p.out.cpu;
+
+	platform_build(&p, SOURCE(kernel void k(global float2 *out) {
+		out[get_global_id(0)].y = tgamma(out[get_global_id(0)]).x;
+	}), NULL);
+	for (size_t n = 0; n < count; n++)
+		values[2 * n] = (float)(-45 + 80.03 * ((double)n + 0.3) / count);
+	p.grid[0] = 64;
+	p.block[0] = 256;
+	launch_k();
+	for (size_t n = 0; n < count; n++) {
+		double exact = tgamma(values[2 * n]);
+		float size = fabsf((float)exact);
+
+		if (!(fabs(values[2 * n + 1] - exact) <=
+		      16.0 * (nextafterf(size, INFINITY) - size)))
+			fail_msg("tgamma(%a) is %a, not %a", values[2 * n],
+				 values[2 * n + 1], exact);
+	}
+}
+
+static void a_second_build_comes_from_the_cache(void **state)
+{
+	const char *source = "#warning once\n" STORE("77");
+	const char *path = text_of("%s", getenv("PATH"));
+
+	assert_int_equal(result_of(source, NULL), 77);
+	/* Now there is no clang. */
+	setenv("PATH", "/nonexistent", true);
+	platform_try(&p, clc_build);
+	setenv("PATH", path, true);
+	assert_non_null(p.program);
+	assert_log_has("once");
+}
+
+static void the_cache_notices_headers_and_damage(void **state)
+{
+	const char *source = "#include <value.h>\n" STORE("VALUE");
+	glob_t entries;
+
+	mkdir("my headers", 0700);
+	for (int value = 1; value <= 2; value++) {
+		const char *text = text_of("#define VALUE %d\n", value);
+
+		assert_int_equal(
+			outfile_write("my headers/value.h", text, strlen(text)),
+			0);
+		assert_int_equal(result_of(source, "-I \"my headers\""), value);
+	}
+	assert_int_equal(glob("cache/programs/*", 0, NULL, &entries), 0);
+	for (size_t n = 0; n < entries.gl_pathc; n++) {
+		struct stat status;
+
+		assert_int_equal(stat(entries.gl_pathv[n], &status), 0);
+		assert_int_equal(truncate(entries.gl_pathv[n], status.st_size - 9),
+				 0);
+	}
+	globfree(&entries);
+	assert_int_equal(result_of(source, "-Imy\\ headers"), 2);
+}
+
+#define ON(chip, test) cmocka_unit_test_setup_teardown(test, open_##chip, close_chip)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		ON(default_chip, work_items_know_their_part_of_an_ndrange),
+		ON(default_chip, kernels_and_arguments_are_described),
+		ON(default_chip, options_take_effect),
+		ON(default_chip, bad_options_are_named),
+		ON(default_chip, the_log_names_the_line),
+		ON(default_chip, objects_and_libraries_link),
+		ON(default_chip, binaries_are_checked),
+		ON(default_chip, printf_formats_vectors),
+		{ "printf_formats_singles_without_doubles",
+		  printf_formats_vectors, open_g80, close_chip },
+		ON(default_chip, printf_fails_when_its_buffer_is_full),
+		ON(g80, a_chip_without_doubles_has_no_fp64),
+		ON(g80, tgamma_of_singles_is_within_16_ulp),
+		ON(default_chip, a_second_build_comes_from_the_cache),
+		ON(default_chip, the_cache_notices_headers_and_damage),
+	};
+	char here[PATH_MAX];
+
+	setenv("TYCHO_CACHE", text_of("%s/cache", getcwd(here, sizeof(here))),
+	       true);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
