@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 victim_dep = declare_dependency(
-  link_with: static_library('victim', 'victim.c', dependencies: fixture_dep),
+  link_with: static_library('victim', 'any_kernel.c', 'victim.c', dependencies: fixture_dep),
   dependencies: fixture_dep,
 )
 
@@ -15,6 +15,7 @@ fat_binary_seed = custom_target(
 
 # Each has its dependencies, its longest input and its seeds.
 fuzz_targets = {
+  'checker': [victim_dep, 512, []],
   'chip': [fixture_dep, 4096, chip_files],
   'fat_binary': [fat_binary_dep, 16384, fat_binary_seed.full_path()],
   'instructions': [victim_dep, 512, []],

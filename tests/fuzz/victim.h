@@ -26,4 +26,7 @@ struct victim *victim_begin(void);
  */
 void victim_finish(struct victim *victim, uint64_t first_ns);
 
+/* Any instructions in any shape of launch, and then victim_finish(). */
+void victim_run_any_kernel(struct victim *victim, struct input *input);
+
 #endif
