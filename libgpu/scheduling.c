@@ -147,13 +147,24 @@ int gpu_queue_set_budget(struct gpu_queue *queue, uint64_t budget_ns,
 		"a period can be up to 1 s, and a budget from 50 us to the period");
 }
 
-uint32_t gpu_device_sm_count(const struct gpu_device *device)
+void gpu_device_sms(const struct gpu_device *device, struct tycho_sm_mask *sms)
 {
 	const struct gpu_chrt *chrt = &device->chrt;
+
+	*sms = (struct tycho_sm_mask){ 0 };
+	for (uint32_t sm = 0; sm < device->limits.sms; sm++)
+		if (!chrt->has_sms || chrt->sms[sm / 32] >> sm % 32 & 1)
+			sms->words[sm / 32] |= 1U << sm % 32;
+}
+
+uint32_t gpu_device_sm_count(const struct gpu_device *device)
+{
+	struct tycho_sm_mask sms;
 	uint32_t count = 0;
 
-	for (uint32_t sm = 0; sm < device->limits.sms; sm++)
-		count += !chrt->has_sms || chrt->sms[sm / 32] >> sm % 32 & 1;
+	gpu_device_sms(device, &sms);
+	for (int i = 0; i < MASK_WORDS; i++)
+		count += __builtin_popcount(sms.words[i]);
 	return count;
 }
 

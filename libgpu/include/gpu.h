@@ -669,6 +669,13 @@ int gpu_device_set_weight(struct gpu_device *device, uint32_t weight);
 uint32_t gpu_device_sm_count(const struct gpu_device *device);
 
 /**
+ * gpu_device_sms() - which SMs a new queue may use
+ * @device: the device
+ * @sms: set to those that gpu_device_sm_count() counts
+ */
+void gpu_device_sms(const struct gpu_device *device, struct tycho_sm_mask *sms);
+
+/**
  * gpu_queue_set_sms() - hold a queue to some of the SMs, even while it runs
  * @queue: the queue, which has all of them at first
  * @sms: the SMs

@@ -2,6 +2,7 @@
 runtime_dep = declare_dependency(
   link_with: static_library(
     'runtime',
+    'box.c',
     'cache.c',
     'pool.c',
     'queue.c',

@@ -371,6 +371,19 @@ static int add_queue(struct queue_group *group, unsigned int priority,
 	return 0;
 }
 
+int queue_create(struct queue_group *group, struct queue **result)
+{
+	return add_queue(group, 0, 0, result);
+}
+
+void queue_destroy(struct queue *queue)
+{
+	gpu_queue_destroy(queue->gpu);
+	retire(queue, UINT64_MAX);
+	LIST_REMOVE(queue, link);
+	free(queue);
+}
+
 int queue_acquire(struct queue_group *group, unsigned int priority,
 		  unsigned int most, struct queue **result)
 {
@@ -429,13 +442,9 @@ void queues_clear(struct queue_group *group)
 	struct queue *queue;
 
 	while ((queue = first_of_group(group))) {
-		if (queue->sleepers) {
+		if (queue->sleepers)
 			pthread_cond_wait(&woken, &runtime.lock);
-			continue;
-		}
-		gpu_queue_destroy(queue->gpu);
-		retire(queue, UINT64_MAX);
-		LIST_REMOVE(queue, link);
-		free(queue);
+		else
+			queue_destroy(queue);
 	}
 }

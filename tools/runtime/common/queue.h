@@ -116,6 +116,9 @@ void command_wait_to_run(struct command *command);
 /* The queue is its stream's. */
 void command_run(struct command *command, struct queue *queue);
 
+/* For an API that shares no queue. No thread may be waiting on one that is destroyed. */
+int queue_create(struct queue_group *group, struct queue **result);
+void queue_destroy(struct queue *queue);
 /*
  * Finds the group's queue with the fewest streams, and counts one more. It
  * makes a new one rather than share, while the group has fewer than the most.

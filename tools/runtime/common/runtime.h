@@ -20,9 +20,16 @@ struct runtime {
 	const struct tycho_limits *chip;
 	struct tycho_memory_limits card;
 	uint64_t max_jobs;
+	/* This child shares its parent's queues and memory, and would damage them. */
+	bool is_forked;
 };
 
 /* Each API's library has its own. */
 extern struct runtime runtime;
+
+/* Opens the first device. After a failure, gpu_error() says why. */
+int runtime_open(void);
+/* The largest block of a kernel that an SM has the registers for. */
+uint32_t runtime_most_threads(const struct tycho_kernel_record *kernel);
 
 #endif

@@ -323,20 +323,14 @@ cudaError_t function_attributes(CUfunction function,
 	const struct tycho_kernel_record *record =
 		gpu_kernel_record(function->kernel);
 	const struct tycho_limits *chip = runtime.chip;
-	uint32_t threads =
-		MIN(record->max_threads ?: UINT32_MAX, chip->threads_per_block);
 
 	if (!attributes)
 		return cudaErrorInvalidValue;
-	while (!tycho_block_footprint(chip, threads, record->registers, 0)
-			.blocks_per_sm &&
-	       threads > TYCHO_WARP_LANES)
-		threads = (threads - 1) / TYCHO_WARP_LANES * TYCHO_WARP_LANES;
 	*attributes = (struct cudaFuncAttributes){
 		.sharedSizeBytes = record->shared_bytes,
 		.constSizeBytes = function->module->constant_bytes,
 		.localSizeBytes = record->local_bytes,
-		.maxThreadsPerBlock = (int)threads,
+		.maxThreadsPerBlock = (int)runtime_most_threads(record),
 		.numRegs = (int)record->registers,
 		.ptxVersion = (int)chip->capability,
 		.binaryVersion = (int)chip->capability,

@@ -13,9 +13,6 @@ struct process cuda;
 __thread bool in_driver_call;
 __thread cudaError_t last_error;
 
-/* A child shares the parent's queues and memory, and would damage them. */
-static bool is_forked;
-
 cudaError_t cuda_explain(cudaError_t error, const char *format, ...)
 {
 	char text[2048];
@@ -69,12 +66,6 @@ int cuda_diagnose(struct queue_group *group, struct gpu_queue *queue)
 	}
 }
 
-static void note_fork(void)
-{
-	pthread_mutex_init(&runtime.lock, NULL);
-	is_forked = runtime.device;
-}
-
 /* CUDA reads the list up to the first entry that names no device. */
 static bool is_visible(void)
 {
@@ -87,35 +78,25 @@ static bool is_visible(void)
 static cudaError_t open_device(void)
 {
 	const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
-	struct drm_tycho_memory_info memory;
 	static bool explained;
 
 	if (!is_visible())
 		return cudaErrorNoDevice;
-	if (gpu_device_open(NULL, &runtime.device) ||
-	    gpu_device_memory(runtime.device, &memory, sizeof(memory)) ||
-	    gpu_device_property(runtime.device, GPU_PROPERTY_MAX_JOBS,
-				&runtime.max_jobs)) {
+	if (runtime_open()) {
 		if (!explained)
 			cuda_explain(0, "%s", gpu_error());
-		gpu_device_close(runtime.device);
-		runtime.device = NULL;
 		explained = true;
 		return cudaErrorNoDevice;
 	}
-	if (!cuda.is_initialized)
-		pthread_atfork(NULL, NULL, note_fork);
 	cuda.is_initialized = true;
 	cuda.launches_block = blocking && strtol(blocking, NULL, 10);
-	runtime.chip = gpu_device_limits(runtime.device);
-	runtime.card = memory.card;
 	return cudaSuccess;
 }
 
 cudaError_t cuda_enter_device(void)
 {
 	pthread_mutex_lock(&runtime.lock);
-	if (is_forked || (in_driver_call && !cuda.is_initialized))
+	if (runtime.is_forked || (in_driver_call && !cuda.is_initialized))
 		return cudaErrorInitializationError;
 	return runtime.device ? cudaSuccess : open_device();
 }

@@ -2,10 +2,9 @@
 #include "runtime/cuda/transfer.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
-#include "runtime/common/pool.h"
+#include "runtime/common/box.h"
 #include "runtime/cuda/stream.h"
 
 #define STAGING_BYTES (1 << 20)
@@ -31,33 +30,10 @@ struct transfer {
 	struct allocation staged;
 };
 
-static uint64_t bytes_of(const struct tycho_copy *copy)
-{
-	return copy->row_bytes * copy->rows * copy->slices;
-}
-
-static uint64_t offset_of(const struct tycho_copy_end *end, uint64_t row,
-			  uint64_t slice)
-{
-	return slice * end->slice_pitch + row * end->row_pitch;
-}
-
-static void move_rows(const struct tycho_copy *copy)
-{
-	char *to = gpu_pointer(copy->to.address);
-	const char *from = gpu_pointer(copy->from.address);
-
-	for (uint32_t z = 0; z < copy->slices; z++)
-		for (uint32_t y = 0; y < copy->rows; y++)
-			memmove(to + offset_of(&copy->to, y, z),
-				from + offset_of(&copy->from, y, z),
-				copy->row_bytes);
-}
-
 void transfer_by_cpu(const struct tycho_copy *copy)
 {
 	pthread_mutex_unlock(&runtime.lock);
-	move_rows(copy);
+	box_move(copy);
 	pthread_mutex_lock(&runtime.lock);
 }
 
@@ -163,33 +139,23 @@ static struct tycho_copy piece_at(const struct tycho_copy *copy, uint64_t done)
 	uint64_t y = done % slice_bytes / copy->row_bytes;
 	struct tycho_copy piece = *copy;
 
-	piece.to.address += offset_of(&copy->to, y, z) + x;
-	piece.from.address += offset_of(&copy->from, y, z) + x;
+	piece.to.address += box_offset(&copy->to, y, z) + x;
+	piece.from.address += box_offset(&copy->from, y, z) + x;
 	piece.row_bytes = MIN(copy->row_bytes - x, STAGING_BYTES);
 	piece.rows = MIN(copy->rows - y, STAGING_BYTES / copy->row_bytes ?: 1);
 	piece.slices = MIN(copy->slices - z, STAGING_BYTES / slice_bytes ?: 1);
 	return piece;
 }
 
-/* Splits a copy in two: one into staging memory, with no gaps, and one out of it. */
-static void pass_through(const struct allocation *staged,
-			 struct tycho_copy *first, struct tycho_copy *second)
-{
-	*second = *first;
-	first->to = (struct tycho_copy_end){ staged->address, first->row_bytes,
-					     first->row_bytes * first->rows };
-	second->from = first->to;
-}
-
 static cudaError_t upload_small(struct tycho_copy copy, cudaStream_t stream)
 {
 	struct transfer *t = new_transfer(&copy);
 
-	if (!t || pool_take(bytes_of(&copy), MEMORY_HOST, &t->staged)) {
+	if (!t || pool_take(box_bytes(&copy), MEMORY_HOST, &t->staged)) {
 		free(t);
 		return cudaErrorMemoryAllocation;
 	}
-	pass_through(&t->staged, &copy, &t->copy);
+	box_split(&t->staged, &copy, &t->copy);
 	transfer_by_cpu(&copy);
 	return stream_add_copy(stream, &t->command, copy.engine);
 }
@@ -198,20 +164,20 @@ cudaError_t transfer_upload(const struct tycho_copy *copy, cudaStream_t stream)
 {
 	cudaError_t error = cudaSuccess;
 
-	if (bytes_of(copy) <= SMALL_BYTES)
+	if (box_bytes(copy) <= SMALL_BYTES)
 		return upload_small(*copy, stream);
-	for (uint64_t done = 0; done < bytes_of(copy) && !error;) {
+	for (uint64_t done = 0; done < box_bytes(copy) && !error;) {
 		struct tycho_copy by_cpu = piece_at(copy, done), by_engine;
 		struct staging *staging;
 
 		error = take_staging(stream, &staging);
 		if (error)
 			break;
-		pass_through(&staging->memory, &by_cpu, &by_engine);
+		box_split(&staging->memory, &by_cpu, &by_engine);
 		transfer_by_cpu(&by_cpu);
 		error = queue_staged(&by_engine, staging, stream);
 		staging->is_taken = false;
-		done += bytes_of(&by_cpu);
+		done += box_bytes(&by_cpu);
 	}
 	return error;
 }
@@ -228,7 +194,7 @@ static cudaError_t start_download(struct download *d, struct tycho_copy piece,
 
 	if (error)
 		return error;
-	pass_through(&d->staging->memory, &piece, &d->by_cpu);
+	box_split(&d->staging->memory, &piece, &d->by_cpu);
 	return queue_staged(&piece, d->staging, stream);
 }
 
@@ -251,14 +217,14 @@ cudaError_t transfer_download(const struct tycho_copy *copy,
 	cudaError_t error = cudaSuccess;
 	struct download before = { 0 };
 
-	for (uint64_t done = 0; done < bytes_of(copy) && !error;) {
+	for (uint64_t done = 0; done < box_bytes(copy) && !error;) {
 		struct tycho_copy piece = piece_at(copy, done);
 		struct download next = { 0 };
 
 		error = finish_download(&before,
 					start_download(&next, piece, stream));
 		before = next;
-		done += bytes_of(&piece);
+		done += box_bytes(&piece);
 	}
 	return finish_download(&before, error);
 }
@@ -266,7 +232,7 @@ cudaError_t transfer_download(const struct tycho_copy *copy,
 static void perform(struct command *command, int failure)
 {
 	if (!failure)
-		move_rows(&((struct transfer *)command)->copy);
+		box_move(&((struct transfer *)command)->copy);
 }
 
 cudaError_t transfer_defer_to_cpu(const struct tycho_copy *copy,
@@ -301,17 +267,17 @@ cudaError_t transfer_defer(const struct tycho_copy *copy, bool uploads,
 
 	if (!staging)
 		return cudaErrorMemoryAllocation;
-	for (uint64_t done = 0; done < bytes_of(copy) && !error;) {
+	for (uint64_t done = 0; done < box_bytes(copy) && !error;) {
 		struct tycho_copy first = piece_at(copy, done), second;
 
-		pass_through(&staging->memory, &first, &second);
+		box_split(&staging->memory, &first, &second);
 		if (uploads)
 			error = transfer_defer_to_cpu(&first, stream) ?:
 					transfer_queue(&second, stream);
 		else
 			error = transfer_queue(&first, stream) ?:
 					transfer_defer_to_cpu(&second, stream);
-		done += bytes_of(&first);
+		done += box_bytes(&first);
 	}
 	command_put(staging->use);
 	staging->use = command_get(stream->last);
