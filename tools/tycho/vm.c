@@ -176,6 +176,7 @@ static int run(const struct settings *settings, char **command)
 	char *program = realpath("/proc/self/exe", NULL);
 	char *firmware = find_installed("firmware");
 	char *libraries = find_installed("cuda/lib64");
+	char *opencl = find_installed("../../lib/libtycho-opencl.so.0");
 	char *guest = settings->machine.guest_directory;
 	char *modules = guest ? realpath(text_of("%s/modules", guest), NULL) :
 				find_installed("vm/modules");
@@ -197,10 +198,13 @@ static int run(const struct settings *settings, char **command)
 
 	if (!shell[0] || !*shell[0])
 		shell[0] = "/bin/sh";
-	if (program && firmware && libraries && modules && directory) {
+	if (program && firmware && libraries && opencl && modules &&
+	    directory) {
 		/* For scripts and result files; the device knows neither of these. */
 		setenv("TYCHO_CLOCK", settings->clock, 1);
 		setenv("TYCHO_TIMING", settings->machine.gpu.timing, 1);
+		/* OpenCL's loader would otherwise offer the host's platforms. */
+		setenv("OCL_ICD_VENDORS", opencl, 1);
 		request.environment = environ;
 		status = launcher_run(&settings->machine, &request, !*command);
 	} else {
@@ -210,6 +214,7 @@ static int run(const struct settings *settings, char **command)
 	}
 	free(directory);
 	free(modules);
+	free(opencl);
 	free(libraries);
 	free(firmware);
 	free(program);

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* Each command queue is a queue of the GPU's. */
+#ifndef COMMAND_QUEUE_H
+#define COMMAND_QUEUE_H
+
+#include "runtime/opencl/context.h"
+
+TAILQ_HEAD(event_list, _cl_event);
+
+struct _cl_command_queue {
+	struct object object;
+	cl_context context;
+	cl_device_id device;
+	LIST_ENTRY(_cl_command_queue) link;
+	cl_command_queue_properties flags;
+	/* Each of the two properties may be there once. */
+	cl_queue_properties properties[5];
+	size_t property_count;
+	/* Not once the context is lost. */
+	struct queue *hardware;
+	/* Its unfinished commands. Those on the device end in this order. */
+	struct event_list held, submitted;
+	/* The unfinished one that all new ones follow: a barrier, or the last in order. */
+	cl_event barrier;
+	bool has_watcher;
+};
+
+extern struct object_type command_queue_type;
+
+static inline bool is_in_order(cl_command_queue queue)
+{
+	return !(queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
+#endif
