@@ -78,7 +78,7 @@ endforeach
 
 test('compiler-commands', find_program('commands.sh'), protocol: 'tap', timeout: 120)
 
-foreach name : ['opencl']
+foreach name : ['opencl', 'opencl_images']
   test(
     'compiler-' + name.replace('_', '-'),
     executable(name, name + '.c', 'opencl_platform.c', dependencies: [opencl_compiler_dep, workbench_dep]),

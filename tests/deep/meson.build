@@ -22,3 +22,4 @@ test(
 
 # It limits each sample's time itself.
 test('samples', files('samples.sh'), args: files('samples.txt'), protocol: 'tap', suite: 'deep-samples', timeout: 0)
+test('piglit', files('piglit.sh'), args: files('piglit.txt'), protocol: 'tap', suite: 'deep-piglit', timeout: 0)

@@ -16,10 +16,13 @@
 #define POSITION_2d_array(T, at) at
 #define POSITION_3d(T, at) at
 
-/* The hardware takes a layer as an integer. */
+/*
+ * The hardware takes a layer as an integer. It mirrors texels rather than coordinates,
+ * which differs on the line between two.
+ */
 static quad sample(ulong image, uint sampler, float4 at, bool is_array, uint one)
 {
-	quad position = as_uint4(at);
+	quad position = as_uint4(sampler & CLK_ADDRESS_MIRRORED_REPEAT ? fabs(at - 2 * rint(at / 2)) : at);
 
 	if (is_array)
 		position.z = clamp(convert_int_sat_rte(at.z), 0, image_query(image, IMAGE_DEPTH) - 1);
