@@ -147,7 +147,7 @@ part_tsan() {
 	build_all tsan
 	export TSAN_OPTIONS=halt_on_error=1
 	run_tests --build build/tsan --slower 20 \
-		${TESTS:-emulator-preemption graphics-mode-switch}
+		${TESTS:-emulator-preemption emulator-quanta graphics-mode-switch}
 }
 
 part_fuzz() {
