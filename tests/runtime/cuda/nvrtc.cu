@@ -61,10 +61,11 @@ static void headers_options_and_names_reach_a_running_kernel()
 	Program program("\xef\xbb\xbf#include \"deep/first.h\"\n#include <disk.h>\n#include <cuda_fp16.h>\n"
 			"typedef long long int64_t;\n"
 			"namespace n { __constant__ int scale; }\n"
+			"static __constant__ int offset;\n"
 			"int twice(int x) { return 2 * x; }\n"
 			"template <class T, int N> __global__ void k(T *out) {\n"
 			"assert(out); printf(\"from NVRTC\\n\");\n"
-			"*out = twice(N) * n::scale + FIRST + SECOND + DISK + EARLY + GIVEN + __CUDA_ARCH__ + hsqrt(__half(4)); }",
+			"*out = twice(N) * n::scale + offset + FIRST + SECOND + DISK + EARLY + GIVEN + __CUDA_ARCH__ + hsqrt(__half(4)); }",
 			{ "#include \"../stddef.h\"\n#define FIRST 1000", "#define SECOND 2000", "#define EARLY 4000" },
 			{ "deep/first.h", "stddef.h", "early.h" });
 	const int scale = 3;
@@ -83,9 +84,11 @@ static void headers_options_and_names_reach_a_running_kernel()
 	CHECK(cuModuleLoadData(&module, program.get(nvrtcGetCUBINSize, nvrtcGetCUBIN).data()));
 	CHECK(cuModuleGetGlobal(&variable, NULL, module, program.lowered("&n::scale")));
 	CHECK(cuMemcpyHtoD(variable, &scale, sizeof(scale)));
+	CHECK(cuModuleGetGlobal(&variable, NULL, module, "offset"));
+	CHECK(cuMemcpyHtoD(variable, &scale, sizeof(scale)));
 	CHECK(cuModuleGetFunction(&kernel, module, program.lowered("k<float, 5>")));
 	CHECK(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, NULL, arguments, NULL));
-	REQUIRE(out.fetch()[0] == 30 + 31000 + 300 + 2);
+	REQUIRE(out.fetch()[0] == 30 + 3 + 31000 + 300 + 2);
 }
 
 static void relocatable_ptx_links_and_launches()

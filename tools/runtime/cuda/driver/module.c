@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The driver API: loading modules, and finding what they hold. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "runtime/cuda/driver/driver.h"
 #include "runtime/cuda/driver/jit.h"
@@ -94,6 +96,19 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module,
 				     find_function(function, module, name)));
 }
 
+/* Clang mangles the name of a static variable at file scope, and nvcc does not. */
+static const struct region *static_variable(CUmodule module, const char *name)
+{
+	const struct region *region;
+	char *mangled;
+
+	if (asprintf(&mangled, "_ZL%zu%s", strlen(name), name) < 0)
+		return NULL;
+	region = module_variable(module, mangled);
+	free(mangled);
+	return region;
+}
+
 static cudaError_t find_global(CUdeviceptr *pointer, size_t *bytes,
 			       CUmodule module, const char *name)
 {
@@ -101,7 +116,7 @@ static cudaError_t find_global(CUdeviceptr *pointer, size_t *bytes,
 
 	if (!name)
 		return cudaErrorInvalidValue;
-	region = module_variable(module, name);
+	region = module_variable(module, name) ?: static_variable(module, name);
 	if (!region)
 		return cudaErrorSymbolNotFound;
 	if (pointer)
