@@ -15,6 +15,8 @@ STEP := $(SETUP)/step.sh
 
 .PHONY: all demo check check-deep deb lint format docs bench install clean help programs qemu
 .DELETE_ON_ERROR:
+# A built-in rule would make the initramfs from the script beside it.
+.SUFFIXES:
 .NOTPARALLEL:
 
 all: $(VM)/modules/tycho.ko $(VM)/busybox ## build everything into build/

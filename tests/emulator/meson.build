@@ -12,8 +12,13 @@ instructions = executable(
   'warp.c',
   dependencies: [fixture_dep, m_dep, dependency('mpfr')],
 )
-foreach path : ['portable', 'avx2', 'avx512', 'eager']
+foreach path : ['portable', 'avx2', 'avx512', 'eager-avx2', 'eager-avx512']
   test('emulator-instructions-' + path, instructions, args: path, protocol: 'tap', timeout: 300)
+endforeach
+
+regions = executable('regions', 'regions.c', dependencies: fixture_dep)
+foreach path : ['avx2', 'avx512']
+  test('emulator-regions-' + path, regions, args: 'eager-' + path, protocol: 'tap', timeout: 300)
 endforeach
 
 riscv_image = custom_target(
@@ -35,7 +40,6 @@ foreach name, args : {
   'paths': [],
   'preemption': tangle.full_path(),
   'quanta': [],
-  'regions': [],
   'riscv': riscv_image.full_path(),
   'untrusted': [],
 }

@@ -267,6 +267,7 @@ static void paths_and_threads_agree_on_bits_and_device_time(void **state)
 		{ .widest_path = EMULATOR_PORTABLE },
 		{ .widest_path = EMULATOR_AVX2 },
 		{ .widest_path = EMULATOR_EAGER },
+		{ .widest_path = EMULATOR_EAGER_AVX2 },
 		{ .threads = 1 },
 		{ .threads = 4 }
 	};

@@ -16,6 +16,8 @@ enum {
 	REGISTERS
 };
 
+static enum emulator_path eager_path;
+
 static uint32_t below(struct fixture *fixture, uint32_t limit)
 {
 	return fixture_random(fixture) % limit;
@@ -141,7 +143,7 @@ static void regions_change_no_bit_or_device_time(void **state)
 
 	for (int seed = 0; seed < KERNELS; seed++)
 		expected[seed] = hash_of_run(fixture, seed);
-	fixture = use_path(state, EMULATOR_EAGER);
+	fixture = use_path(state, eager_path);
 	for (int seed = 0; seed < KERNELS; seed++)
 		if (hash_of_run(fixture, seed) != expected[seed])
 			fail_msg("kernel %d differs", seed);
@@ -164,15 +166,20 @@ static int count_mappings(const char *permissions)
 static void
 a_hot_loop_has_code_that_nothing_can_write_until_it_ends(void **state)
 {
-	struct fixture *fixture = *state;
+	struct fixture *fixture = use_path(state, eager_path == EMULATOR_EAGER ?
+							  EMULATOR_AVX512 :
+							  EMULATOR_AVX2);
 	struct code *code = &fixture->code;
 	uint32_t top;
 
+	code_begin(code);
 	code->launch.block[0] = MOST_THREADS;
 	EMIT(code, S2R, 0, .modifiers = TYCHO_SPECIAL_LANEID);
 	top = code_here(code);
-	EMIT(code, IMAD, 1, R(1), R(1), R(0));
-	EMIT(code, XOR, 1, R(1), R(0));
+	for (int i = 0; i < 2; i++) {
+		EMIT(code, IMAD, 1, R(1), R(1), R(0));
+		EMIT(code, XOR, 1, R(1), R(0));
+	}
 	EMIT(code, IADD, 2, R(2), IMM(1));
 	EMIT(code, ISETP, 0, R(2), IMM(5000), .modifiers = LESS);
 	EMIT(code, BRA, .immediate = top, .guard = IF(0));
@@ -185,7 +192,7 @@ a_hot_loop_has_code_that_nothing_can_write_until_it_ends(void **state)
 	assert_int_equal(count_mappings(" r-xp "), 0);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		RIG_TEST(regions_change_no_bit_or_device_time),
@@ -193,7 +200,8 @@ int main(void)
 			a_hot_loop_has_code_that_nothing_can_write_until_it_ends),
 	};
 
-	if (!fixture_choose_path(2, (char *[]){ NULL, "avx512" }))
+	if (!fixture_choose_path(argc, argv))
 		return 0;
+	eager_path = fixture_options.widest_path;
 	return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

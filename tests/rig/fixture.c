@@ -89,8 +89,10 @@ bool fixture_choose_path(int argc, char **argv)
 		fixture_options.widest_path = EMULATOR_PORTABLE;
 	else if (!strcmp(wanted, "avx2"))
 		fixture_options.widest_path = EMULATOR_AVX2;
-	else if (!strcmp(wanted, "eager"))
+	else if (!strcmp(wanted, "eager-avx512"))
 		fixture_options.widest_path = EMULATOR_EAGER;
+	else if (!strcmp(wanted, "eager-avx2"))
+		fixture_options.widest_path = EMULATOR_EAGER_AVX2;
 	rig = rig_create(&fixture_options);
 	available = !strcmp(emulator_path(rig->emulator), wanted);
 	rig_destroy(rig);

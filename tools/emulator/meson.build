@@ -1,25 +1,16 @@
 # SPDX-License-Identifier: MIT
 emulator_deps = [gpu_headers_dep, interface_dep, lib_dep, m_dep, threads_dep]
-exact_args = ['-ffp-contract=off', '-fno-math-errno', '-fno-strict-aliasing']
+emulator_deps += cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h')
+# Counting bits would otherwise be a call. Every processor since 2010 has popcnt.
+exact_args = ['-ffp-contract=off', '-fno-math-errno', '-fno-strict-aliasing', '-mpopcnt']
 
 # The instructions and the work on pixels are built once for each path that the host might take.
-execute_paths = {'portable': []}
-if host_machine.cpu_family() == 'x86_64'
-  # Counting bits would otherwise be a call. Every processor since 2010 can.
-  exact_args += '-mpopcnt'
-  execute_paths += {
-    'avx2': ['-DEXECUTE_AVX2', '-march=x86-64-v3', '-mno-vzeroupper'],
-    'avx512': ['-DEXECUTE_AVX512', '-march=x86-64-v4', '-mno-vzeroupper']
-    + cc.get_supported_arguments('-mno-stv'),
-  }
-  emulator_deps += cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h')
-endif
-generator_sources = files(
-  'execute/generate/lower.c',
-  'execute/generate/regions.c',
-  'execute/generate/values.c',
-  'execute/generate/x86.c',
-)
+execute_paths = {
+  'portable': [],
+  'avx2': ['-DEXECUTE_AVX2', '-march=x86-64-v3', '-mno-vzeroupper'],
+  'avx512': ['-DEXECUTE_AVX512', '-march=x86-64-v4', '-mno-vzeroupper']
+  + cc.get_supported_arguments('-mno-stv'),
+}
 executors = []
 foreach path, path_args : execute_paths
   executors += static_library(
@@ -49,7 +40,6 @@ foreach path, path_args : execute_paths
     'graphics/output.c',
     'graphics/rasteriser.c',
     'graphics/setup.c',
-    path == 'avx512' ? generator_sources : [],
     # Tracking variables through so much inlining would double the build's time.
     # Pairing scalars up in vectors stalls the host's stores.
     c_args: path_args + exact_args + ['-frounding-math', '-g1', '-fno-tree-slp-vectorize'],
@@ -91,6 +81,11 @@ emulator_dep = declare_dependency(
     'engine/switch_time.c',
     'engine/victims.c',
     'engine/workers.c',
+    'execute/generate/avx2.c',
+    'execute/generate/lower.c',
+    'execute/generate/regions.c',
+    'execute/generate/values.c',
+    'execute/generate/x86.c',
     'graphics/assembler.c',
     'graphics/clear.c',
     'graphics/draw.c',

@@ -9,14 +9,14 @@
 
 static const struct executor *choose_executor(enum emulator_path most)
 {
-#ifdef __x86_64__
 	if (most == EMULATOR_EAGER && __builtin_cpu_supports("x86-64-v4"))
-		return &executor_eager;
+		return &executor_eager_avx512;
+	if (most >= EMULATOR_EAGER && __builtin_cpu_supports("x86-64-v3"))
+		return &executor_eager_avx2;
 	if (most <= EMULATOR_AVX512 && __builtin_cpu_supports("x86-64-v4"))
 		return &executor_avx512;
 	if (most <= EMULATOR_AVX2 && __builtin_cpu_supports("x86-64-v3"))
 		return &executor_avx2;
-#endif
 	return most == EMULATOR_PLAIN ? &executor_plain : &executor_portable;
 }
 

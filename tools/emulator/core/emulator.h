@@ -100,8 +100,9 @@ enum emulator_path {
 	EMULATOR_PORTABLE,
 	/* Portable, and without affine values: the reference for the others. */
 	EMULATOR_PLAIN,
-	/* For tests: AVX-512, with code generated for all that runs twice. */
+	/* For tests: the first two, with code generated for all that runs twice. */
 	EMULATOR_EAGER,
+	EMULATOR_EAGER_AVX2,
 	EMULATOR_PATHS
 };
 
@@ -120,7 +121,7 @@ struct emulator_config {
 struct emulator *emulator_create(const struct emulator_config *config);
 void emulator_destroy(struct emulator *emulator);
 
-/* "avx512", "avx2", "portable", "plain" or "eager". */
+/* "avx512", "avx2", "portable", "plain", "eager-avx512" or "eager-avx2". */
 const char *emulator_path(const struct emulator *emulator);
 
 /* The bus's reset: both memories are as new, but device time goes on. */

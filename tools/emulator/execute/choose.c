@@ -79,7 +79,7 @@ static op_handler choose(const struct grid *grid, enum tycho_opcode opcode,
 	if (!handler)
 		return NULL;
 	op->uses_bandwidth = moves_bytes(opcode);
-	op->fits_region = region_may_hold(op, opcode);
+	op->fits_region = region_may_hold(grid->executor, op, opcode);
 	if (op_commits(opcode, op)) {
 		op->unrounded = handler;
 		handler = committing;
@@ -106,18 +106,20 @@ static void write_out(struct sm *sm, const struct block *block, uint64_t which)
 	leave_vector_code();
 }
 
-#define ENTRIES                                                  \
-	.choose = choose, .run_greedily = ON_PATH(run_greedily), \
-	.run_warp = ON_PATH(run_warp),                           \
+#define ENTRIES                                                               \
+	.lanes = CHUNK_LANES, .choose = choose,                               \
+	.run_greedily = ON_PATH(run_greedily), .run_warp = ON_PATH(run_warp), \
 	.next_instruction = ON_PATH(next_instruction)
 #define AFFINE_ENTRIES .choose_affine = choose_affine, .write_out = write_out
 
-const struct executor ON_PATH(executor) = { PATH_NAME, 2, HOT_RUNS, ENTRIES,
+#if defined(EXECUTE_AVX512) || defined(EXECUTE_AVX2)
+/* Each chunk has a fixed cost in a region, which a shorter one would not earn back. */
+const struct executor ON_PATH(executor) = { PATH_NAME, CHUNKS, HOT_RUNS,
+					    ENTRIES, AFFINE_ENTRIES };
+const struct executor ON_PATH(executor_eager) = { "eager-" PATH_NAME, 1, 1,
+						  ENTRIES, AFFINE_ENTRIES };
+#else
+const struct executor executor_portable = { PATH_NAME, ENTRIES,
 					    AFFINE_ENTRIES };
-
-#if defined(EXECUTE_AVX512)
-const struct executor executor_eager = { "eager", 1, 1, ENTRIES,
-					 AFFINE_ENTRIES };
-#elif !defined(EXECUTE_AVX2)
 const struct executor executor_plain = { "plain", ENTRIES };
 #endif

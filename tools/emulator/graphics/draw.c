@@ -220,12 +220,10 @@ bool draw_finished(const struct draw *draw)
 
 static const struct pixel_units *pixel_units_of(const struct executor *executor)
 {
-#ifdef __x86_64__
-	if (executor == &executor_avx512 || executor == &executor_eager)
+	if (executor->lanes == executor_avx512.lanes)
 		return &pixel_units_avx512;
-	if (executor == &executor_avx2)
+	if (executor->lanes == executor_avx2.lanes)
 		return &pixel_units_avx2;
-#endif
 	return &pixel_units_portable;
 }
 

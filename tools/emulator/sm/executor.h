@@ -15,8 +15,13 @@ struct warp;
 
 struct executor {
 	const char *name;
-	/* A region is made of so many instructions in a row, once so many warps have run them. */
+	/*
+	 * A region is made of so many instructions in a row, once so many warps have
+	 * run them. Both are 0 on a path that has no regions.
+	 */
 	uint32_t shortest_region, hot_runs;
+	/* In one of the host's vectors. */
+	uint32_t lanes;
 	/* Returns op->run for an instruction that is otherwise decoded. */
 	op_handler (*choose)(const struct grid *grid, enum tycho_opcode opcode,
 			     struct op *op);
@@ -50,6 +55,7 @@ extern const struct executor executor_plain;
 extern const struct executor executor_portable;
 extern const struct executor executor_avx2;
 extern const struct executor executor_avx512;
-extern const struct executor executor_eager;
+extern const struct executor executor_eager_avx2;
+extern const struct executor executor_eager_avx512;
 
 #endif

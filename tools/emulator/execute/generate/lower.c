@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The host's code for each instruction that a region may have. */
 #include "emulator/execute/floating.h"
+#include "emulator/execute/generate/regions.h"
 #include "emulator/execute/generate/values.h"
 #include "lib/isa/isa.h"
 
@@ -78,7 +79,7 @@ static void put_mask(struct values *values, const struct op *op)
 	X86(code, KANDW, MASK_A, lanes, MASK_A);
 	X86(code, KANDNW, MASK_B, lanes, MASK_B);
 	X86(code, KORW, MASK_A, MASK_A, MASK_B);
-	X86(code, KMOVW, predicate_memory(op->d), MASK_A);
+	X86(code, KMOVW, predicate_memory(values, op->d), MASK_A);
 }
 
 /* On one vector of each operand, whose lanes have 4 or 8 bytes. */
@@ -271,9 +272,15 @@ static const struct lowering lowerings[TYCHO_OP_COUNT] = {
 	[TYCHO_OP_DSQRT] = NUMBERS(on_pairs, VSQRTPD),
 };
 
-bool can_lower(const struct op *op, enum tycho_opcode opcode)
+bool region_may_hold(const struct executor *executor, const struct op *op,
+		     enum tycho_opcode opcode)
 {
-	return lowerings[opcode].lower && !(op->modifiers & NEEDS_HANDLER);
+	const struct lowering *how = &lowerings[opcode];
+
+	return executor->shortest_region && how->lower &&
+	       !(op->modifiers & NEEDS_HANDLER) &&
+	       (executor->lanes != AVX2_LANES ||
+		avx2_can_rewrite(mnemonic_of(op, how)));
 }
 
 /* No fewer than lower() takes. */

@@ -9,11 +9,6 @@
 /* Clang's sanitizer reads the bytes before a function that it calls. */
 #define PADDING_BYTES 16
 
-bool region_may_hold(const struct op *op, enum tycho_opcode opcode)
-{
-	return can_lower(op, opcode);
-}
-
 /* It sets a constant, such as a coefficient. Ending a region there would not pay. */
 static bool is_constant(const struct op *op)
 {
@@ -91,18 +86,21 @@ static void write_chunks(struct values *values, const struct op *first)
 	for (uint32_t i = 0; i < values->region->op_count; i++)
 		lower(values, &first[i]);
 	values_flush(values);
-	advance(code, AT_REGISTERS, X86_VECTOR_BYTES);
-	advance(code, AT_WARP, CHUNK_LANES / 8);
-	X86(code, SHR, lanes, x86_immediate(CHUNK_LANES));
+	advance(code, AT_REGISTERS, 4 * (int64_t)code->lanes);
+	advance(code, AT_WARP, code->lanes / 8);
+	X86(code, SHR, lanes, x86_immediate(code->lanes));
 	x86_jump_back(code, ZYDIS_MNEMONIC_JNZ, top);
 }
 
 static void write_loop(struct values *values, const struct op *first)
 {
 	struct x86_code *code = &values->code;
+	size_t top;
 
 	while (code->length < PADDING_BYTES)
 		X86(code, INT3, {});
+	x86_enter(code);
+	top = code->length;
 	X86(code, MOV, x86_register(AT_REGISTERS),
 	    x86_memory(AT_MEMBER, offsetof(struct member, registers), 8));
 	X86(code, MOV, x86_register(AT_WARP),
@@ -110,8 +108,8 @@ static void write_loop(struct values *values, const struct op *first)
 	write_chunks(values, first);
 	advance(code, AT_MEMBER, sizeof(struct member));
 	X86(code, CMP, x86_register(AT_MEMBER), x86_register(AT_END));
-	x86_jump_back(code, ZYDIS_MNEMONIC_JB, PADDING_BYTES);
-	X86(code, RET, {});
+	x86_jump_back(code, ZYDIS_MNEMONIC_JB, top);
+	x86_return(code);
 }
 
 /* Each replacement has fewer instructions or uniforms, so there is a last one. */
@@ -122,7 +120,7 @@ static const struct region *make_region(const struct gang *gang,
 	struct program *program = &gang->grid->program;
 	uint32_t most = MIN(old ? old->op_count : REGION_MOST_OPS, most_ops);
 	uint32_t count = count_ops(gang, op, most);
-	struct values values = {};
+	struct values values = { .code.lanes = gang->grid->executor->lanes };
 	struct region *region;
 
 	if (count < gang->grid->executor->shortest_region ||
@@ -156,7 +154,6 @@ void region_generate(const struct gang *gang, const struct op *op,
 	struct hot_spot *spot = &program->hot_spots[op - program->ops];
 	const struct region *region;
 
-	leave_vector_code();
 	pthread_mutex_lock(&program->lock);
 	region = spot->region;
 	/* Another SM may have been here first. */

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* Running a gang through a region (sm/region.h). Only AVX-512 has them. */
+/* Running a gang through a region (sm/region.h). */
 #ifndef REGIONS_H
 #define REGIONS_H
 
 #include "emulator/execute/affine_operands.h"
 #include "emulator/sm/executor.h"
 
-#ifdef EXECUTE_AVX512
 /* No more code is to be generated from this instruction on. */
 #define COLD UINT32_MAX
 
-bool region_may_hold(const struct op *op, enum tycho_opcode opcode);
+bool region_may_hold(const struct executor *executor, const struct op *op,
+		     enum tycho_opcode opcode);
 /* Makes a region from an instruction on, or replaces one that does not suit a gang. */
 void region_generate(const struct gang *gang, const struct op *op,
 		     size_t most_ops);
@@ -44,30 +44,16 @@ region_at(const struct gang *gang, const struct op *op, size_t most_ops)
 	if (region && region_suits(region, gang, most_ops))
 		return region;
 	runs = __atomic_load_n(&spot->runs, __ATOMIC_RELAXED);
-	if (runs < gang->grid->executor->hot_runs)
+	if (runs < gang->grid->executor->hot_runs) {
 		__atomic_store_n(&spot->runs,
 				 runs + (gang->end - gang->members),
 				 __ATOMIC_RELAXED);
-	else if (unlikely(runs != COLD))
+	} else if (unlikely(runs != COLD)) {
+		leave_vector_code();
 		region_generate(gang, op, most_ops);
+	}
 	return NULL;
 }
-
-#else
-
-static inline bool region_may_hold(const struct op *op,
-				   enum tycho_opcode opcode)
-{
-	return false;
-}
-
-static inline const struct region *
-region_at(const struct gang *gang, const struct op *op, size_t most_ops)
-{
-	return NULL;
-}
-
-#endif
 
 FORCE_INLINE void region_run(const struct region *region,
 			     const struct gang *gang)

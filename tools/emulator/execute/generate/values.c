@@ -13,13 +13,13 @@ static uint32_t bit_of(vector number)
 
 static void find_busy(struct values *values)
 {
-	values->busy = 0;
+	values->code.busy = 0;
 	for (unsigned int n = 0; n < values->binding_count; n++) {
 		const struct binding *binding = &values->bindings[n];
 
-		values->busy |= bit_of(binding->word) |
-				bit_of(binding->wide.halves[0]) |
-				bit_of(binding->wide.halves[1]);
+		values->code.busy |= bit_of(binding->word) |
+				     bit_of(binding->wide.halves[0]) |
+				     bit_of(binding->wide.halves[1]);
 	}
 }
 
@@ -27,10 +27,10 @@ vector new_vector(struct values *values)
 {
 	vector number;
 
-	if (!~values->busy)
+	if (!~values->code.busy)
 		abort();
-	number = lowest_bit(~values->busy) + 1;
-	values->busy |= bit_of(number);
+	number = lowest_bit(~values->code.busy) + 1;
+	values->code.busy |= bit_of(number);
 	values->raw_singles &= ~bit_of(number);
 	values->raw_doubles &= ~bit_of(number);
 	return number;
@@ -120,9 +120,9 @@ static struct binding *binding_at(struct values *values, size_t offset)
 	return &values->bindings[number];
 }
 
-static x86_operand register_memory(size_t offset)
+static x86_operand register_memory(const struct values *values, size_t offset)
 {
-	return x86_memory(AT_REGISTERS, offset, X86_VECTOR_BYTES);
+	return x86_memory(AT_REGISTERS, offset, 4 * values->code.lanes);
 }
 
 static vector load_register(struct values *values, size_t offset)
@@ -138,7 +138,7 @@ static vector load_register(struct values *values, size_t offset)
 			       4));
 	else
 		X86(&values->code, VMOVDQA32, in(word), EVERY_LANE,
-		    register_memory(offset));
+		    register_memory(values, offset));
 	return word;
 }
 
@@ -236,9 +236,9 @@ static void store_register(struct values *values, size_t offset)
 	vector word = read_register(values, offset, AS_BITS);
 
 	X86(&values->code, VMOVDQA32, in(word), IDLE_LANES,
-	    register_memory(offset));
-	X86(&values->code, VMOVDQA32, register_memory(offset), EVERY_LANE,
-	    in(word));
+	    register_memory(values, offset));
+	X86(&values->code, VMOVDQA32, register_memory(values, offset),
+	    EVERY_LANE, in(word));
 }
 
 void values_flush(struct values *values)
@@ -256,22 +256,22 @@ void values_begin_op(struct values *values, unsigned int vectors)
 {
 	find_busy(values);
 	/* One more, which a flush may need. */
-	if (count_bits(values->busy) + vectors >= X86_VECTORS)
+	if (count_bits(values->code.busy) + vectors >= X86_VECTORS)
 		values_flush(values);
 }
 
-x86_operand predicate_memory(unsigned int field)
+x86_operand predicate_memory(const struct values *values, unsigned int field)
 {
 	return x86_memory(AT_WARP,
 			  offsetof(struct warp, state.predicates) +
 				  sizeof(uint32_t) *
 					  (field & TYCHO_PREDICATE_NUMBER),
-			  CHUNK_LANES / 8);
+			  values->code.lanes / 8);
 }
 
 void read_predicate(struct values *values, x86_operand mask, unsigned int field)
 {
-	X86(&values->code, KMOVW, mask, predicate_memory(field));
+	X86(&values->code, KMOVW, mask, predicate_memory(values, field));
 	if (field & TYCHO_PREDICATE_NOT)
 		X86(&values->code, KNOTW, mask, mask);
 }

@@ -2,7 +2,7 @@
 /*
  * Where a warp's values are, as the code for a region is written.
  *
- * That code serves one chunk of 16 lanes at a time. It loads a register into a
+ * That code serves one chunk of lanes at a time. It loads a register into a
  * vector when it is first read, and gives each result a new vector. Only what is
  * left in the registers at the end is stored.
  */
@@ -62,11 +62,8 @@ struct values {
 	unsigned int binding_count;
 	/* The region's uniforms that it has not yet overwritten. */
 	uint64_t uniforms;
-	/*
-	 * Masks of vectors: those in use, and those whose NaNs are still the host's,
-	 * in singles or in doubles.
-	 */
-	uint32_t busy, raw_singles, raw_doubles;
+	/* Masks of the vectors whose NaNs are still the host's. */
+	uint32_t raw_singles, raw_doubles;
 };
 
 static inline x86_operand in(vector number)
@@ -101,12 +98,11 @@ void write_word(struct values *values, size_t offset, vector word);
 void write_wide(struct values *values, size_t offset, struct wide wide);
 
 /* Predicates stay in memory. */
-x86_operand predicate_memory(unsigned int field);
+x86_operand predicate_memory(const struct values *values, unsigned int field);
 void read_predicate(struct values *values, x86_operand mask,
 		    unsigned int field);
 
 /* lower.c */
-bool can_lower(const struct op *op, enum tycho_opcode opcode);
 void lower(struct values *values, const struct op *op);
 
 #endif

@@ -25,14 +25,36 @@ static void append(struct x86_code *code, ZydisEncoderRequest *request)
 	code->length += bytes;
 }
 
-void x86_encode(struct x86_code *code, ZydisMnemonic mnemonic,
-		const x86_operand *operands)
+void x86_emit(struct x86_code *code, ZydisMnemonic mnemonic,
+	      const x86_operand *operands)
 {
 	ZydisEncoderRequest request = { .mnemonic = mnemonic };
 
 	while (operands->type)
 		request.operands[request.operand_count++] = *operands++;
 	append(code, &request);
+}
+
+void x86_encode(struct x86_code *code, ZydisMnemonic mnemonic,
+		const x86_operand *operands)
+{
+	if (code->lanes == AVX2_LANES)
+		avx2_rewrite(code, mnemonic, operands);
+	else
+		x86_emit(code, mnemonic, operands);
+}
+
+void x86_enter(struct x86_code *code)
+{
+	if (code->lanes == AVX2_LANES)
+		avx2_enter(code);
+}
+
+void x86_return(struct x86_code *code)
+{
+	if (code->lanes == AVX2_LANES)
+		avx2_leave(code);
+	X86(code, RET, {});
 }
 
 void x86_jump_back(struct x86_code *code, ZydisMnemonic mnemonic, size_t target)

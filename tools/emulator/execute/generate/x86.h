@@ -7,12 +7,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "emulator/execute/generate/avx2.h"
+
 #define X86_VECTORS 32
-#define X86_VECTOR_BYTES 64
 
 struct x86_code {
 	uint8_t *bytes;
 	size_t length, room;
+	/* Words in a vector: 16 with AVX-512, or AVX2_LANES. */
+	unsigned int lanes;
+	/* The mask of the vectors that are in use. */
+	uint32_t busy;
+	struct avx2_state avx2;
 };
 
 typedef ZydisEncoderOperand x86_operand;
@@ -48,12 +54,19 @@ static inline x86_operand x86_immediate(int64_t value)
 }
 
 /* The operands end with one that is all zeros. */
+void x86_emit(struct x86_code *code, ZydisMnemonic mnemonic,
+	      const x86_operand *operands);
+/* The same, but rewritten if the host lacks AVX-512. */
 void x86_encode(struct x86_code *code, ZydisMnemonic mnemonic,
 		const x86_operand *operands);
 
 #define X86_AS(code, mnemonic, ...) \
 	x86_encode(code, mnemonic, (x86_operand[]){ __VA_ARGS__, {} })
 #define X86(code, name, ...) X86_AS(code, ZYDIS_MNEMONIC_##name, __VA_ARGS__)
+
+/* The start and the end of a function. */
+void x86_enter(struct x86_code *code);
+void x86_return(struct x86_code *code);
 
 /* A conditional jump to an earlier length of the code. */
 void x86_jump_back(struct x86_code *code, ZydisMnemonic mnemonic,
