@@ -22,4 +22,11 @@ test(
 
 # It limits each sample's time itself.
 test('samples', files('samples.sh'), args: files('samples.txt'), protocol: 'tap', suite: 'deep-samples', timeout: 0)
-test('piglit', files('piglit.sh'), args: files('piglit.txt'), protocol: 'tap', suite: 'deep-piglit', timeout: 0)
+test(
+  'piglit',
+  files('piglit.sh'),
+  args: [files('piglit.txt'), shared_module('regex_cache', 'regex_cache.c', gnu_symbol_visibility: 'default').full_path()],
+  protocol: 'tap',
+  suite: 'deep-piglit',
+  timeout: 0,
+)

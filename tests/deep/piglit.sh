@@ -1,15 +1,17 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# Usage: piglit.sh EXCUSES
+# Usage: piglit.sh EXCUSES [PRELOAD]
 # Runs piglit's OpenCL tests, a case for each, many to a boot. TESTS picks those whose
 # name contains one of its words, and PIGLIT_EVERY=N every Nth of them. PIGLIT_CHIP names
 # a chip. With PIGLIT_ICD=/etc/OpenCL/vendors/pocl.icd they run on the host's PoCL instead.
+# PRELOAD is the library of regex_cache.c, which only saves time.
 # shellcheck source=../tap.sh
 . "$(dirname "$0")/../tap.sh"
 
 excuses=$1
+preload=${2:-}
 piglit=/usr/lib/x86_64-linux-gnu/piglit
-tests_per_boot=40
+tests_per_boot=120
 limit_s=300
 
 # A line for each: a number, a name with no spaces, and a command.
@@ -31,13 +33,13 @@ list_tests() {
 # shellcheck disable=SC2016 # for the guest's shell
 run_batch() {
 	script='while read -r number name command; do
-		timeout "$1" $command >"$number.log" 2>&1 </dev/null
+		LD_PRELOAD=$2 timeout "$1" $command >"$number.log" 2>&1 </dev/null
 	done <"$0"; true'
 	if [ -n "${PIGLIT_ICD:-}" ]; then
-		OCL_ICD_VENDORS=$PIGLIT_ICD sh -c "$script" "$1" "$limit_s"
+		OCL_ICD_VENDORS=$PIGLIT_ICD sh -c "$script" "$1" "$limit_s" "$preload"
 	else
 		tycho vm --clock free ${PIGLIT_CHIP:+--chip "$PIGLIT_CHIP"} -- \
-			sh -c "$script" "$1" "$limit_s" </dev/null 2>&1 | sed 's/^/# /'
+			sh -c "$script" "$1" "$limit_s" "$preload" </dev/null 2>&1 | sed 's/^/# /'
 	fi
 }
 
