@@ -78,7 +78,7 @@ endforeach
 
 test('compiler-commands', find_program('commands.sh'), protocol: 'tap', timeout: 120)
 
-foreach name : ['opencl', 'opencl_images']
+foreach name : ['opencl', 'opencl_builtins', 'opencl_images']
   test(
     'compiler-' + name.replace('_', '-'),
     executable(name, name + '.c', 'opencl_platform.c', dependencies: [opencl_compiler_dep, workbench_dep]),
@@ -86,3 +86,10 @@ foreach name : ['opencl', 'opencl_images']
     timeout: 120,
   )
 endforeach
+test(
+  'compiler-opencl-overloads',
+  executable('opencl_overloads', 'opencl_overloads.c', 'opencl_platform.c', dependencies: [opencl_compiler_dep, workbench_dep]),
+  protocol: 'tap',
+  suite: 'deep',
+  timeout: 1200,
+)

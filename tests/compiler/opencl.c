@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The OpenCL platform's compiler: programs, options, binaries, NDRanges and printf(). */
 #include <glob.h>
-#include <limits.h>
 #include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -63,18 +62,21 @@ static void work_items_know_their_part_of_an_ndrange(void **state)
 		{ 0, 1, 0, 1, 0, 0, 3 },
 	};
 
-	platform_build(&p, SOURCE(kernel void k(global ulong *out) {
-		if (get_local_linear() == 15 && get_group_id(0) == 70001)
-			for (uint d = 0; d < 4; d++) {
-				*out++ = get_global_id(d);
-				*out++ = get_global_size(d);
-				*out++ = get_group_id(d);
-				*out++ = get_num_groups(d);
-				*out++ = get_global_offset(d);
-				*out++ = get_local_id(d);
-				*out++ = get_work_dim();
-			}
-	}), "-D \"get_local_linear()=(get_local_id(0) + 4 * get_local_id(1) + 8 * get_local_id(2))\"");
+	platform_build(
+		&p, SOURCE(kernel void k(global ulong * out) {
+			if (get_local_linear() == 15 &&
+			    get_group_id(0) == 70001)
+				for (uint d = 0; d < 4; d++) {
+					*out++ = get_global_id(d);
+					*out++ = get_global_size(d);
+					*out++ = get_group_id(d);
+					*out++ = get_num_groups(d);
+					*out++ = get_global_offset(d);
+					*out++ = get_local_id(d);
+					*out++ = get_work_dim();
+				}
+		}),
+		"-D \"get_local_linear()=(get_local_id(0) + 4 * get_local_id(1) + 8 * get_local_id(2))\"");
 	p.environment = (struct clc_environment){
 		.global_offset = { 1ULL << 33, 5, 7 },
 		.first_group = { 70000, 1, 9 },
@@ -124,8 +126,9 @@ static void kernels_and_arguments_are_described(void **state)
 	assert_int_equal(p.program->kernels[0].arg_count, 0);
 	kernel = &p.program->kernels[1];
 	assert_string_equal(kernel->name, "all");
-	assert_string_equal(kernel->attributes,
-			    "vec_type_hint(ushort4) reqd_work_group_size(8,2,1)");
+	assert_string_equal(
+		kernel->attributes,
+		"vec_type_hint(ushort4) reqd_work_group_size(8,2,1)");
 	assert_int_equal(kernel->required_size[1], 2);
 	assert_false(kernel->prints);
 	assert_int_equal(kernel->arg_count, COUNT(expected));
@@ -159,6 +162,51 @@ static void options_take_effect(void **state)
 	p.job.source = STORE("1 / 0");
 	p.job.options = "-Werror";
 	assert_int_equal(platform_try(&p, clc_build), CL_BUILD_PROGRAM_FAILURE);
+}
+
+static void subnormals_are_flushed_on_request(void **state)
+{
+	const char *source = STORE("as_int(as_float(*out) + 0x1p-143f)");
+
+	assert_int_equal(result_of(source, "-cl-denorms-are-zero"), 0);
+	assert_int_equal(result_of(source, NULL), 64);
+}
+
+static void version_3_has_c11_atomics(void **state)
+{
+	static const int64_t expected[] = { 63 * 64 / 2, 1LL << 40, 64, -63,
+					    64 };
+
+	platform_build(
+		&p, SOURCE(kernel void k(global atomic_long * out) {
+			local atomic_float count;
+			long id = get_global_linear_id();
+			float seen = 0;
+
+			if (!get_local_linear_id())
+				atomic_init(&count, 0);
+			work_group_barrier(CLK_LOCAL_MEM_FENCE);
+			while (!atomic_compare_exchange_weak_explicit(
+				&count, &seen, seen + 1, R, R, GROUP))
+				;
+			atomic_fetch_add_explicit(&out[0], id, R, GROUP);
+			atomic_fetch_or_explicit(&out[1], 1L << 40, R, GROUP);
+			atomic_fetch_min_explicit(&out[3], -id, R, GROUP);
+			atomic_exchange_explicit(&out[4],
+						 get_enqueued_local_size(0) * 8,
+						 R, GROUP);
+			atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE,
+					       memory_order_acq_rel, GROUP);
+			work_group_barrier(CLK_LOCAL_MEM_FENCE, GROUP);
+			atomic_store_explicit(
+				&out[2], atomic_load_explicit(&count, R, GROUP),
+				R, GROUP);
+		}),
+		"-cl-std=CL3.0 -DR=memory_order_relaxed -DGROUP=memory_scope_work_group");
+	p.block[0] = p.block[1] = 8;
+	p.environment.global_offset[1] = 5;
+	launch_k();
+	assert_memory_equal(p.out.cpu, expected, sizeof(expected));
 }
 
 static void bad_options_are_named(void **state)
@@ -216,9 +264,10 @@ static void objects_and_libraries_link(void **state)
 		"#include \"dir/f.h\"\nstatic constant int own[] = { 1, 2 };"
 		"kernel void k(global int *out) { inner(out); *out += f(ten) + own[*out & 1]; }";
 	user = take_result(clc_compile);
-	p.job.source = "constant int ten = 10; static constant int own[] = { 3, 4 };"
-		       "int f(int x) { return x * own[x & 1] + get_work_dim(); }"
-		       "kernel void inner(global int *out) { *out = 101; }";
+	p.job.source =
+		"constant int ten = 10; static constant int own[] = { 3, 4 };"
+		"int f(int x) { return x * own[x & 1] + get_work_dim(); }"
+		"kernel void inner(global int *out) { *out = 101; }";
 	object = take_result(clc_compile);
 	assert_int_equal(object->type, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
 
@@ -309,11 +358,12 @@ static void printf_formats_vectors(void **state)
 	platform_build(&p, SOURCE(kernel void k(global int *out) {
 		out[0] = printf("f4 = %2.2v4hlf\n", (float4)(1, 2, 3, 4));
 		printf("uc = %#v4hhx\n", (uchar4)(0xFA, 0xFB, 0xFC, 0xFD));
-		printf("%c %v3hd %-4s| %v2ld %.1f %hhd 100%% %v16hlu %v3hlg\n", 'x',
-		       (short3)(-1, 2, -3), "ab", (long2)(-1, 1L << 40), 2.5f,
-		       (char)-2, (uint16)(7), (float3)(0.5f));
+		printf("%c %v3hd %-4s| %v2ld %.1f %hhd 100%% %v16hlu %v3hlg\n",
+		       'x', (short3)(-1, 2, -3), "ab", (long2)(-1, 1L << 40),
+		       2.5f, (char)-2, (uint16)(7), (float3)(0.5f));
 		out[1] = printf("%v5d", 1);
-	}), "-w");
+	}),
+		       "-w");
 	assert_prints(
 		4096,
 		"f4 = 1.00,2.00,3.00,4.00\nuc = 0xfa,0xfb,0xfc,0xfd\n"
@@ -326,7 +376,8 @@ static void printf_fails_when_its_buffer_is_full(void **state)
 {
 	platform_build(&p, SOURCE(kernel void k(global int *out) {
 		atomic_add(out, printf("%d", 7));
-	}), NULL);
+	}),
+		       NULL);
 	p.block[0] = 64;
 	/* A header, and five records of three words. */
 	assert_prints(8 + 5 * 24, "77777");
@@ -337,9 +388,10 @@ static void a_chip_without_doubles_has_no_fp64(void **state)
 {
 	assert_null(strstr(clc_extensions(p.job.chip), "fp64"));
 	assert_int_equal(
-		result_of("#ifdef cl_khr_fp64\n#error\n#endif\n" STORE(
-				  "round(pow(2 + *out * 0.5, 5) + tgamma(4.f + *out))"),
-			  NULL),
+		result_of(
+			"#ifdef cl_khr_fp64\n#error\n#endif\n" STORE(
+				"round(pow(2 + *out * 0.5, 5) + tgamma(4.f + *out))"),
+			NULL),
 		38);
 	p.job.source = "kernel void k(global double *out) {}";
 	assert_int_equal(platform_try(&p, clc_build), CL_BUILD_PROGRAM_FAILURE);
@@ -351,11 +403,13 @@ static void tgamma_of_singles_is_within_16_ulp(void **state)
 	const int count = 64 * 256;
 	float *values = p.out.cpu;
 
-	platform_build(&p, SOURCE(kernel void k(global float2 *out) {
+	platform_build(&p, SOURCE(kernel void k(global float2 * out) {
 		out[get_global_id(0)].y = tgamma(out[get_global_id(0)]).x;
-	}), NULL);
+	}),
+		       NULL);
 	for (size_t n = 0; n < count; n++)
-		values[2 * n] = (float)(-45 + 80.03 * ((double)n + 0.3) / count);
+		values[2 * n] =
+			(float)(-45 + 80.03 * ((double)n + 0.3) / count);
 	p.grid[0] = 64;
 	p.block[0] = 256;
 	launch_k();
@@ -393,9 +447,9 @@ static void the_cache_notices_headers_and_damage(void **state)
 	for (int value = 1; value <= 2; value++) {
 		const char *text = text_of("#define VALUE %d\n", value);
 
-		assert_int_equal(
-			outfile_write("my headers/value.h", text, strlen(text)),
-			0);
+		assert_int_equal(outfile_write("my headers/value.h", text,
+					       strlen(text)),
+				 0);
 		assert_int_equal(result_of(source, "-I \"my headers\""), value);
 	}
 	assert_int_equal(glob("cache/programs/*", 0, NULL, &entries), 0);
@@ -403,14 +457,15 @@ static void the_cache_notices_headers_and_damage(void **state)
 		struct stat status;
 
 		assert_int_equal(stat(entries.gl_pathv[n], &status), 0);
-		assert_int_equal(truncate(entries.gl_pathv[n], status.st_size - 9),
-				 0);
+		assert_int_equal(
+			truncate(entries.gl_pathv[n], status.st_size - 9), 0);
 	}
 	globfree(&entries);
 	assert_int_equal(result_of(source, "-Imy\\ headers"), 2);
 }
 
-#define ON(chip, test) cmocka_unit_test_setup_teardown(test, open_##chip, close_chip)
+#define ON(chip, test) \
+	cmocka_unit_test_setup_teardown(test, open_##chip, close_chip)
 
 int main(void)
 {
@@ -418,6 +473,8 @@ int main(void)
 		ON(default_chip, work_items_know_their_part_of_an_ndrange),
 		ON(default_chip, kernels_and_arguments_are_described),
 		ON(default_chip, options_take_effect),
+		ON(default_chip, subnormals_are_flushed_on_request),
+		ON(default_chip, version_3_has_c11_atomics),
 		ON(default_chip, bad_options_are_named),
 		ON(default_chip, the_log_names_the_line),
 		ON(default_chip, objects_and_libraries_link),
@@ -431,9 +488,6 @@ int main(void)
 		ON(default_chip, a_second_build_comes_from_the_cache),
 		ON(default_chip, the_cache_notices_headers_and_damage),
 	};
-	char here[PATH_MAX];
 
-	setenv("TYCHO_CACHE", text_of("%s/cache", getcwd(here, sizeof(here))),
-	       true);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

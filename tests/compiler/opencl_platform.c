@@ -1,12 +1,20 @@
 // SPDX-License-Identifier: MIT
 #include "opencl_platform.h"
 
+#include <limits.h>
+#include <unistd.h>
+
 #include "lib/datadir.h"
+#include "lib/words.h"
 
 #define MAX_ARGS 16
 
 void platform_open(struct platform *p, const char *chip)
 {
+	char here[PATH_MAX];
+
+	setenv("TYCHO_CACHE", text_of("%s/cache", getcwd(here, sizeof(here))),
+	       true);
 	*p = (struct platform){
 		.rig = rig_create(&(struct rig_options){ .chip = chip }),
 		.job.builder = datadir_path(BUILDER_PROGRAM),

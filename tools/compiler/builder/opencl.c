@@ -94,7 +94,8 @@ static bool run_step(struct json_object *request,
 /* The log is kept too, so that a second build has the first one's warnings. */
 static bool run_logged(struct json_object *request,
 		       const struct frontend_job *source,
-		       const struct tycho_limits *chip, struct cache_entry *entry)
+		       const struct tycho_limits *chip,
+		       struct cache_entry *entry)
 {
 	int log = memfd_create("log", 0), errors = dup(STDERR_FILENO);
 	bool done;
@@ -122,16 +123,13 @@ static void put_version(FILE *key, const char *path)
 static void put_tools(FILE *key, const struct frontend_job *source)
 {
 	char *header = datadir_path("devlib/tycho_opencl.h");
-	char *library = datadir_path("devlib/builtins.bc");
+	struct words libraries = frontend_libraries(source);
 
 	fprintf(key, "%s\n", frontend_clang());
 	put_version(key, "/proc/self/exe");
-	put_version(key, frontend_libclc());
 	put_version(key, header);
-	put_version(key, library);
-	for (size_t n = 0; source->libraries[n]; n++)
-		put_version(key, source->libraries[n]);
-	free(library);
+	for (size_t n = 0; n < libraries.count; n++)
+		put_version(key, libraries.at[n]);
 	free(header);
 }
 

@@ -48,7 +48,7 @@ const char *frontend_clang(void)
 	return setting("TYCHO_CLANG", DEFAULT_CLANG);
 }
 
-const char *frontend_libclc(void)
+static const char *libclc_path(void)
 {
 	return setting("TYCHO_LIBCLC", DEFAULT_LIBCLC);
 }
@@ -126,14 +126,36 @@ static struct words source_line(const struct frontend_job *job,
 	return line;
 }
 
-static void add_library(struct words *line, const char *path)
+static void add_library(struct words *paths, const char *name)
 {
-	words_add(line, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", path);
+	char *path = datadir_path("devlib/%s.bc", name);
+
+	words_add(paths, text_of("%s", path ?: name));
+	free(path);
+}
+
+struct words frontend_libraries(const struct frontend_job *job)
+{
+	struct words paths = { 0 };
+
+	if (job->language == LANGUAGE_OPENCL) {
+		add_library(&paths, "opencl/vectors");
+		add_library(&paths, "opencl/corrections");
+		add_library(&paths, "opencl/halves");
+	}
+	for (size_t n = 0; job->libraries && job->libraries[n]; n++)
+		add_library(&paths, job->libraries[n]);
+	/* Ours replaces some of libclc, and supplies what the rest calls. */
+	add_library(&paths, "builtins");
+	words_add(&paths, libclc_path());
+	add_library(&paths, "builtins");
+	return paths;
 }
 
 static bool make_ir(const struct frontend_job *job, const char *headers,
-		    const char *library, struct text *ir)
+		    struct text *ir)
 {
+	struct words libraries = frontend_libraries(job);
 	struct words line = source_line(job, headers);
 
 	/*
@@ -142,12 +164,9 @@ static bool make_ir(const struct frontend_job *job, const char *headers,
 	 */
 	words_add(&line, "-Xclang", "-no-enable-noundef-analysis");
 	words_add(&line, "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes");
-	for (size_t n = 0; job->libraries && job->libraries[n]; n++)
-		add_library(&line, job->libraries[n]);
-	/* Ours replaces some of libclc, and supplies what the rest calls. */
-	add_library(&line, library);
-	add_library(&line, frontend_libclc());
-	add_library(&line, library);
+	for (size_t n = 0; n < libraries.count; n++)
+		words_add(&line, "-Xclang", "-mlink-builtin-bitcode", "-Xclang",
+			  libraries.at[n]);
 	if (isatty(STDERR_FILENO))
 		words_add(&line, "-fcolor-diagnostics");
 	for (size_t n = 0; n < job->flag_count; n++)
@@ -201,10 +220,10 @@ static bool adapt_ir(const struct frontend_job *job, struct text *ir)
 }
 
 static bool compile(const struct frontend_job *job, const char *headers,
-		    const char *library, struct text *ptx)
+		    struct text *ptx)
 {
 	struct text ir = { 0 }, corrected = { 0 }, raw = { 0 };
-	bool done = make_ir(job, headers, library, &ir) &&
+	bool done = make_ir(job, headers, &ir) &&
 		    (!job->adapt || adapt_ir(job, &ir));
 	FILE *out;
 
@@ -230,7 +249,7 @@ bool read_text(const char *path, struct text *text)
 
 bool frontend_ptx(const struct frontend_job *job, struct text *ptx)
 {
-	char *headers, *library;
+	char *headers;
 	bool done;
 
 	if (job->language == LANGUAGE_PTX)
@@ -239,12 +258,10 @@ bool frontend_ptx(const struct frontend_job *job, struct text *ptx)
 	if (access(job->path, R_OK))
 		return report("open", job->path, errno);
 	headers = datadir_path("devlib");
-	library = datadir_path("devlib/builtins.bc");
-	if (headers && library)
-		done = compile(job, headers, library, ptx);
+	if (headers)
+		done = compile(job, headers, ptx);
 	else
 		done = report("compile", job->path, errno);
-	free(library);
 	free(headers);
 	return done;
 }

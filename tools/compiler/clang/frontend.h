@@ -25,7 +25,7 @@ struct frontend_job {
 	size_t flag_count;
 	/* For a second run: add .loc directives, and repeat no warnings. */
 	bool with_lines;
-	/* Paths of bitcode that comes before ours and libclc, up to a NULL. */
+	/* More of devlib's bitcode, such as "opencl/print", up to a NULL. */
 	const char *const *libraries;
 	/* If not NULL, copies LLVM's IR with changes, before it is optimised. */
 	void (*adapt)(FILE *out, const char *ir, void *context);
@@ -37,7 +37,11 @@ struct frontend_job {
 enum language language_of(const char *path);
 
 const char *frontend_clang(void);
-const char *frontend_libclc(void);
+/*
+ * The paths of the bitcode that a job links with. A call is bound to the first that has
+ * the function; a call from one of them, to itself or a later one.
+ */
+struct words frontend_libraries(const struct frontend_job *job);
 /* Adds the flags with which clang lets old programs get away with what nvcc does. */
 void frontend_tolerate_as_nvcc(struct words *flags);
 

@@ -130,21 +130,6 @@ ATOMICS(long, GLOBAL) ATOMICS(unsigned long, GLOBAL)
 ATOMICS(long, LOCAL) ATOMICS(unsigned long, LOCAL)
 /* clang-format on */
 
-#define VECTOR(T, n) T __attribute__((__ext_vector_type__(n)))
-#define BY_ELEMENT(function, T, n)                       \
-	OVERLOADED VECTOR(T, n) function(VECTOR(T, n) x) \
-	{                                                \
-		for (int i = 0; i < (n); i++)            \
-			x[i] = function(x[i]);           \
-		return x;                                \
-	}
-
-/* clang-format off */
-#define FOR_VECTORS(function, T)                                \
-	BY_ELEMENT(function, T, 2) BY_ELEMENT(function, T, 3)   \
-	BY_ELEMENT(function, T, 4) BY_ELEMENT(function, T, 8)   \
-	BY_ELEMENT(function, T, 16)
-
 #define REAL float
 #include "maths/exact.h"
 #define REAL double
@@ -154,22 +139,9 @@ ATOMICS(long, LOCAL) ATOMICS(unsigned long, LOCAL)
 
 #include "maths/bessel.h"
 
-FOR_VECTORS(cosh, double) FOR_VECTORS(tgamma, double) FOR_VECTORS(tgamma, float)
-
 /* Clang cannot compile libclc's own native_* functions for PTX. */
-#define NATIVE_POWER(n)                                            \
-	OVERLOADED VECTOR(float, n) native_powr(VECTOR(float, n) x, \
-						VECTOR(float, n) y) \
-	{                                                          \
-		return native_exp2(y * native_log2(x));            \
-	}
-
-#define NATIVE(name, result)                                            \
-	OVERLOADED float native_##name(float x)                         \
-	{                                                               \
-		return result;                                          \
-	}                                                               \
-	FOR_VECTORS(native_##name, float)
+/* clang-format off */
+#define NATIVE(name, result) OVERLOADED float native_##name(float x) { return result; }
 
 NATIVE(exp2, __nvvm_ex2_approx_f(x))
 NATIVE(exp, native_exp2(x * 1.44269504F))
@@ -180,7 +152,6 @@ NATIVE(log10, native_log2(x) * 0.301029996F)
 NATIVE(sin, __nvvm_sin_approx_f(x))
 NATIVE(cos, __nvvm_cos_approx_f(x))
 NATIVE(tan, native_sin(x) / native_cos(x))
-NATIVE_POWER(2) NATIVE_POWER(3) NATIVE_POWER(4) NATIVE_POWER(8) NATIVE_POWER(16)
 
 OVERLOADED float native_powr(float x, float y)
 {

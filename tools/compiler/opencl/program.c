@@ -13,33 +13,28 @@
 #include "compiler/opencl/kernels.h"
 #include "compiler/opencl/options.h"
 #include "compiler/translator.h"
-#include "lib/datadir.h"
 #include "lib/json_writer.h"
 
 static const char *extension_flag(const struct tycho_limits *chip)
 {
-	char *rest = text_of("%s", opencl_extensions(chip)), *name;
-	const char *flag = "-cl-ext=-all";
+	char *rest = text_of("%s %s", opencl_extensions(chip),
+			     opencl_features(chip));
+	const char *flag = "-cl-ext=-all", *name;
 
 	while ((name = strsep(&rest, " ")))
 		flag = text_of("%s,+%s", flag, name);
 	return flag;
 }
 
-/* Each may call those after it. */
-static const char *const *platform_libraries(void)
+static const char *const *platform_libraries(const struct tycho_limits *chip)
 {
-	static const char *const names[] = { "gamma", "image_overloads", "images",
-					     "print", "work_items" };
-	struct words paths = { 0 };
+	struct words names = { 0 };
 
-	for (size_t n = 0; n < sizeof(names) / sizeof(*names); n++) {
-		char *path = datadir_path("devlib/opencl/%s.bc", names[n]);
-
-		words_add(&paths, text_of("%s", path ?: names[n]));
-		free(path);
-	}
-	return paths.at;
+	if (!(chip->features & TYCHO_FEATURE_DOUBLE))
+		words_add(&names, "opencl/gamma");
+	words_add(&names, "opencl/image_overloads", "opencl/images",
+		  "opencl/print", "opencl/version_3", "opencl/work_items");
+	return names.at;
 }
 
 struct frontend_job opencl_source(const char *path, const struct words *flags,
@@ -49,22 +44,32 @@ struct frontend_job opencl_source(const char *path, const struct words *flags,
 		.path = path,
 		.language = LANGUAGE_OPENCL,
 		.capability = chip->capability,
-		.libraries = platform_libraries(),
+		.libraries = platform_libraries(chip),
 	};
 	struct words all = { 0 };
+	bool is_strict = false;
 
 	words_add(&all, "-Xclang", extension_flag(chip),
-		  "-D__OPENCL_VERSION__=120", "-D__IMAGE_SUPPORT__=1",
+		  "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1",
 		  "-U__CUDA_ARCH__", "-cl-kernel-arg-info",
 		  /* So that a fault, a profile or a check can name the line. */
 		  "-gline-tables-only", "-fdebug-compilation-dir=.");
 	for (size_t n = 0; n < flags->count; n++) {
+		is_strict |= !strcmp(flags->at[n], "-Werror");
 		/* Clang's own meaning would leave out inline functions. */
 		if (!strcmp(flags->at[n], OPENCL_NO_OPTIMISATION))
 			job.is_unoptimised = true;
+		/* It ignores this one, for PTX. */
+		else if (!strcmp(flags->at[n], "-cl-denorms-are-zero"))
+			words_add(&all, "-Xclang",
+				  "-fdenormal-fp-math-f32=preserve-sign");
 		else
 			words_add(&all, flags->at[n]);
 	}
+	/* Older compilers only warned of these, and programs count on that. */
+	if (!is_strict)
+		words_add(&all, "-Wno-error=incompatible-pointer-types",
+			  "-Wno-error=int-conversion");
 	job.flags = all.at;
 	job.flag_count = all.count;
 	return job;
@@ -153,9 +158,9 @@ static bool add_input(struct linked *all, const struct text *bytes,
 		json_add_bool(all->description, "prints", true);
 	for (size_t n = 0;
 	     (kernel = element_in(input.description, "kernels", n)); n++)
-		json_object_array_add(
-			json_object_object_get(all->description, "kernels"),
-			json_object_get(kernel));
+		json_object_array_add(json_object_object_get(all->description,
+							     "kernels"),
+				      json_object_get(kernel));
 	json_object_put(input.description);
 	while (binary_take_part(&input.parts, &source)) {
 		all->sources = reallocarray(all->sources, all->count + 1,

@@ -226,6 +226,33 @@ OVERLOADED float mended_lgamma(float x)
 	return __builtin_isinf(x) ? size : lgamma(x);
 }
 
+OVERLOADED float rootn(float x, int n);
+OVERLOADED double powr(double x, double y);
+
+/* Only these two roots can be subnormal. */
+OVERLOADED float mended_rootn(float x, int n)
+{
+	return n == 1 ? x : n == -1 ? 1 / x : rootn(x, n);
+}
+
+/* Past 2^64, an exponent is even, and any power of it is 0, 1 or infinite. */
+static double bounded_exponent(double y)
+{
+	return __builtin_fabs(y) > 0x1p64 && __builtin_isfinite(y) ?
+		       __builtin_copysign(0x1p64, y) :
+		       y;
+}
+
+OVERLOADED double mended_pow(double x, double y)
+{
+	return pow(x, bounded_exponent(y));
+}
+
+OVERLOADED double mended_powr(double x, double y)
+{
+	return powr(x, bounded_exponent(y));
+}
+
 OVERLOADED float normcdf(float x)
 {
 	const float factor = (float)(-ROOT_TWO / 2);

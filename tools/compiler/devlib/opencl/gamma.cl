@@ -15,7 +15,7 @@ static float stirling(float x, float *half_power)
 	return *half_power * exp(-x) * (2.50662827f * exp(series));
 }
 
-BUILTIN float __tycho_tgamma(float x)
+BUILTIN float tgamma(float x)
 {
 	float below = 1, steps = 0, half_power, result, tail;
 
@@ -38,15 +38,3 @@ BUILTIN float __tycho_tgamma(float x)
 	result = stirling(x + steps, &half_power);
 	return fma(result, 1.8f * tail, result) / below * half_power;
 }
-
-/* clang-format off */
-#define VECTOR(n) \
-	BUILTIN float##n __tycho_tgamma(float##n x) \
-	{ \
-		for (int i = 0; i < n; i++) \
-			x[i] = __tycho_tgamma(x[i]); \
-		return x; \
-	}
-
-VECTOR(2) VECTOR(3) VECTOR(4) VECTOR(8) VECTOR(16)
-/* clang-format on */

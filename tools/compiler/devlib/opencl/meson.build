@@ -1,10 +1,16 @@
 # SPDX-License-Identifier: MIT
-# What only the kernels of the OpenCL platform link with.
+# What only OpenCL C links with; most only on the platform.
+# A file that defines some overloads of a function and calls others must include all.
+own_declarations = ['-cl-std=CL1.2', '-cl-no-stdinc']
 foreach name, language : {
+  'corrections.cl': own_declarations,
   'gamma.cl': ['-cl-std=CL1.2'],
+  'halves.cl': own_declarations,
   'image_overloads.cl': ['-cl-std=CL1.2', '-D__IMAGE_SUPPORT__', '-Xclang', '-cl-ext=+cl_khr_3d_image_writes'],
   'images.c': [],
   'print.c': [],
+  'vectors.cl': own_declarations,
+  'version_3.cl': ['-cl-std=CL3.0', '-Xclang', '-cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics'],
   'work_items.c': [],
 }
   device_files += custom_target(

@@ -44,7 +44,8 @@ static cl_int ask_builder(const struct call *call, const struct clc_job *job,
 	for (size_t n = 0; n < job->input_count; n++)
 		inputs[n] = job->inputs[n]->binary;
 	if (builder_run(job->builder, &request, &binary, &messages))
-		status = clc_load(job->chip, binary.data, binary.bytes, program);
+		status =
+			clc_load(job->chip, binary.data, binary.bytes, program);
 	*log = messages.data;
 	if (status == CL_INVALID_BINARY || (status && !messages.bytes)) {
 		free(*log);
@@ -121,4 +122,9 @@ cl_int clc_link(const struct clc_job *job, struct clc_program **program,
 const char *clc_extensions(const struct tycho_limits *chip)
 {
 	return opencl_extensions(chip);
+}
+
+const char *clc_features(const struct tycho_limits *chip)
+{
+	return opencl_features(chip);
 }

@@ -111,6 +111,8 @@ void clc_free(struct clc_program *program);
 
 /* The extensions of the language on a chip, with spaces between them. */
 const char *clc_extensions(const struct tycho_limits *chip);
+/* Likewise the optional features of OpenCL C 3.0. */
+const char *clc_features(const struct tycho_limits *chip);
 
 uint64_t clc_sampler(bool is_normalized, cl_addressing_mode addressing,
 		     cl_filter_mode filter);

@@ -59,8 +59,9 @@ static const char *add_compiler_option(struct clc_options *options,
 		       "-Werror"))
 		return "the compiler has no such option";
 	if (!strncmp(word, "-cl-std=", strlen("-cl-std=")) &&
-	    !IS_ONE_OF(word, "-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL1.2"))
-		return "the versions of OpenCL C are CL1.0, CL1.1 and CL1.2";
+	    !IS_ONE_OF(word, "-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL1.2",
+		       "-cl-std=CL3.0"))
+		return "the versions of OpenCL C are CL1.0, CL1.1, CL1.2 and CL3.0";
 	options->flags[options->count++] = word;
 	return NULL;
 }
