@@ -89,6 +89,25 @@ static void work_items_know_their_part_of_an_ndrange(void **state)
 	assert_memory_equal(p.out.cpu, expected, sizeof(expected));
 }
 
+/* A function this long, with two callers, is not inlined. */
+static void subroutines_know_the_ndrange_too(void **state)
+{
+	platform_build(
+		&p,
+		"#define TIMES_4(x) x x x x\n" SOURCE(
+			__attribute__((noinline)) void add(
+				volatile global int *out) {
+				TIMES_4(TIMES_4(TIMES_4(TIMES_4(
+					TIMES_4(*out += get_global_id(0);)))))
+			} kernel void k(global int *out) {
+				add(out);
+				add(out);
+			}),
+		NULL);
+	p.environment.global_offset[0] = 3;
+	assert_int_equal(launch_k(), 2 * 1024 * 3);
+}
+
 static void kernels_and_arguments_are_described(void **state)
 {
 	const struct clc_arg expected[] = {
@@ -237,6 +256,24 @@ static void the_log_names_the_line(void **state)
 	assert_int_equal(platform_try(&p, clc_build), CL_BUILD_PROGRAM_FAILURE);
 	assert_log_has("<source>:2:");
 	assert_log_has("absent");
+}
+
+static void the_log_names_the_line_of_what_is_too_large(void **state)
+{
+	static const char *const kernels[] = {
+		"(global int *x) { local int a[1 << 20]; a[*x] = 1; *x = a[x[1]]; }",
+		"(global int *x) { int a[1 << 20]; a[*x] = 1; *x = a[x[1]]; }",
+		"(struct large x) {}",
+	};
+
+	for (size_t n = 0; n < COUNT(kernels); n++) {
+		p.job.source = text_of(
+			"struct large { int a[2000]; };\n\nkernel void k%s",
+			kernels[n]);
+		assert_int_equal(platform_try(&p, clc_build),
+				 CL_BUILD_PROGRAM_FAILURE);
+		assert_string_equal(text_of("%.11s", p.log), "<source>:3:");
+	}
 }
 
 static struct clc_program *take_result(typeof(clc_build) *step)
@@ -471,12 +508,14 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ON(default_chip, work_items_know_their_part_of_an_ndrange),
+		ON(default_chip, subroutines_know_the_ndrange_too),
 		ON(default_chip, kernels_and_arguments_are_described),
 		ON(default_chip, options_take_effect),
 		ON(default_chip, subnormals_are_flushed_on_request),
 		ON(default_chip, version_3_has_c11_atomics),
 		ON(default_chip, bad_options_are_named),
 		ON(default_chip, the_log_names_the_line),
+		ON(default_chip, the_log_names_the_line_of_what_is_too_large),
 		ON(default_chip, objects_and_libraries_link),
 		ON(default_chip, binaries_are_checked),
 		ON(default_chip, printf_formats_vectors),

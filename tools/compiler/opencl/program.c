@@ -51,7 +51,7 @@ struct frontend_job opencl_source(const char *path, const struct words *flags,
 
 	words_add(&all, "-Xclang", extension_flag(chip),
 		  "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1",
-		  "-U__CUDA_ARCH__", "-cl-kernel-arg-info",
+		  "-DFP_FAST_FMAF=1", "-U__CUDA_ARCH__", "-cl-kernel-arg-info",
 		  /* So that a fault, a profile or a check can name the line. */
 		  "-gline-tables-only", "-fdebug-compilation-dir=.");
 	for (size_t n = 0; n < flags->count; n++) {

@@ -16,10 +16,7 @@ struct ptx_statement *add_statement(struct parser *p)
 
 static void skip_unsupported(struct parser *p, const char *what)
 {
-	if (!p->unsupported) {
-		p->unsupported = what;
-		p->unsupported_location = p->unit->location;
-	}
+	fail_later(p, "instruction '%s' is unknown or not supported", what);
 	lex_skip_past(p, ";");
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The top level of a module: its header, functions and debug directives. */
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,35 @@
 
 #define MAX_BLOCK_AXIS 65536
 #define INDEPENDENT_LANES_CAPABILITY 70
+
+void fail_later(struct parser *p, const char *format, ...)
+{
+	char reason[sizeof(p->unit->result->error)];
+	va_list args;
+
+	if (p->failure.reason)
+		return;
+	va_start(args, format);
+	vsnprintf(reason, sizeof(reason), format, args);
+	va_end(args);
+	p->failure.reason = arena_string(p->arena, reason, strlen(reason));
+	p->failure.location = p->unit->location;
+	p->failure.function = p->function;
+}
+
+static void fail_now(struct parser *p)
+{
+	struct source_location *location = &p->unit->location;
+	const struct ptx_function *f = p->failure.function;
+
+	*location = p->failure.location;
+	/* Declarations come before a function's first .loc. */
+	if (!location->source_line && f) {
+		location->source_file = f->base.location.source_file;
+		location->source_line = f->base.location.source_line;
+	}
+	unit_fail(p->unit, "%s", p->failure.reason);
+}
 
 static void skip_rest_of_line(struct parser *p)
 {
@@ -33,6 +63,8 @@ static void parse_file(struct parser *p)
 	do {
 		file.name = lex_expect(p, TOKEN_STRING, "a file name").text;
 	} while (p->token.kind == TOKEN_STRING);
+	if (!strncmp(file.name, "./", strlen("./")))
+		file.name += strlen("./");
 	while (lex_accept_mark(p, ","))
 		parse_integer(p);
 	vector_push(p->arena, &p->unit->files, file);
@@ -279,11 +311,8 @@ static void parse_text(struct parser *p, const struct translator_text *text)
 			parse_definition(p);
 		}
 	}
-	if (p->unsupported) {
-		unit->location = p->unsupported_location;
-		unit_fail(unit, "instruction '%s' is unknown or not supported",
-			  p->unsupported);
-	}
+	if (p->failure.reason)
+		fail_now(p);
 }
 
 struct ptx_module *ptx_parse(struct unit *unit)

@@ -56,9 +56,12 @@ struct parser {
 	unsigned long capability;
 	/* Functions that were declared before any definition. */
 	VECTOR(struct ptx_symbol *) prototypes;
-	/* Reported at the end, when .file has named the sources. */
-	const char *unsupported;
-	struct source_location unsupported_location;
+	/* The first that fail_later() was given. */
+	struct {
+		const char *reason;
+		struct source_location location;
+		const struct ptx_function *function;
+	} failure;
 };
 
 /* lexer.c */
@@ -129,5 +132,8 @@ struct ptx_statement *add_statement(struct parser *p);
 
 /* module.c */
 bool parse_annotation(struct parser *p);
+/* Fails at the end of the text, where .file names the sources. */
+void fail_later(struct parser *p, const char *format, ...)
+	__attribute__((__format__(printf, 2, 3)));
 
 #endif

@@ -141,9 +141,9 @@ void allocate_in_frame(struct parser *p, struct ptx_symbol *symbol)
 	symbol->in_frame = true;
 	symbol->offset = align_up(function->frame_bytes, align);
 	if (symbol->offset + symbol->bytes > TYCHO_MAX_LOCAL_BYTES)
-		unit_fail(p->unit,
-			  "'%s' takes local memory past the limit of %d bytes",
-			  symbol->name, TYCHO_MAX_LOCAL_BYTES);
+		fail_later(p,
+			   "'%s' takes local memory past the limit of %d bytes",
+			   symbol->name, TYCHO_MAX_LOCAL_BYTES);
 	function->frame_bytes = symbol->offset + align_up(symbol->bytes, 4);
 	function->frame_align = MAX(function->frame_align, align);
 }
@@ -251,9 +251,9 @@ struct ptx_symbol *parse_parameter(struct parser *p)
 		model.offset = align_up(function->param_bytes, model.align);
 		function->param_bytes = model.offset + model.bytes;
 		if (function->param_bytes > TYCHO_MAX_PARAM_BYTES)
-			unit_fail(p->unit,
-				  "the parameters of '%s' take over %d bytes",
-				  function->base.name, TYCHO_MAX_PARAM_BYTES);
+			fail_later(p,
+				   "the parameters of '%s' take over %d bytes",
+				   function->base.name, TYCHO_MAX_PARAM_BYTES);
 	}
 	return scope_declare(p, &model);
 }

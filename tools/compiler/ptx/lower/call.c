@@ -245,6 +245,8 @@ void lower_kernel(struct kernel *k)
 	place_shared_layout(&l);
 	fall_into(&l, ir_new_block(k));
 	if (is_subroutine(k)) {
+		/* Every kernel that may call it has these. */
+		k->record.param_bytes = k->unit->options->environment_bytes;
 		lower_subroutine(&l, &instance);
 		return;
 	}

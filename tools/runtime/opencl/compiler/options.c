@@ -50,7 +50,7 @@ static const char *add_compiler_option(struct clc_options *options,
 
 	/* Arguments are always described and lines recorded; the rest are only hints. */
 	if (IS_ONE_OF(word, "-cl-kernel-arg-info", "-g", "-cl-strict-aliasing",
-		      "-cl-uniform-work-group-size"))
+		      "-cl-uniform-work-group-size", "-cl-no-subgroup-ifp"))
 		return NULL;
 	if (has_value && !word[2])
 		return "it needs a value";
