@@ -108,6 +108,29 @@ static void subroutines_know_the_ndrange_too(void **state)
 	assert_int_equal(launch_k(), 2 * 1024 * 3);
 }
 
+static void a_work_group_copies_together(void **state)
+{
+	int *data = p.out.cpu;
+
+	platform_build(&p, SOURCE(kernel void k(global int *data) {
+		local int tile[100];
+		event_t done =
+			async_work_group_strided_copy(tile, data, 100, 3, 0);
+
+		wait_group_events(1, &done);
+		done = async_work_group_copy(data + 300, tile, 100, 0);
+		wait_group_events(1, &done);
+	}),
+		       NULL);
+	for (int n = 0; n < 300; n++)
+		data[n] = n + 1;
+	p.block[0] = p.block[1] = p.block[2] = 4;
+	p.environment.global_offset[0] = 9;
+	launch_k();
+	for (int n = 0; n <= 100; n++)
+		assert_int_equal(data[300 + n], n < 100 ? 3 * n + 1 : 0);
+}
+
 static void kernels_and_arguments_are_described(void **state)
 {
 	const struct clc_arg expected[] = {
@@ -509,6 +532,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ON(default_chip, work_items_know_their_part_of_an_ndrange),
 		ON(default_chip, subroutines_know_the_ndrange_too),
+		ON(default_chip, a_work_group_copies_together),
 		ON(default_chip, kernels_and_arguments_are_described),
 		ON(default_chip, options_take_effect),
 		ON(default_chip, subnormals_are_flushed_on_request),
