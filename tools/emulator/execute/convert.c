@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Conversions between integers, halves, singles and doubles. */
-#include "emulator/execute/floating.h"
+#include "emulator/execute/half.h"
 
 FORCE_INLINE f32v signed_to_singles(u32v value)
 {
@@ -108,12 +108,6 @@ static uint64_t to_integer(double value, const struct op *op)
 	return value <= -past_most ? ~most : (uint64_t)(int64_t)value;
 }
 
-enum {
-	HALF_SIGN = 0x8000,
-	HALF_INFINITY = 0x7c00,
-	HALF_MIN_EXPONENT = -14
-};
-
 static uint32_t to_half(float value, enum tycho_round rounding)
 {
 	uint32_t sign = signbit(value) ? HALF_SIGN : 0, magnitude;
@@ -123,29 +117,17 @@ static uint32_t to_half(float value, enum tycho_round rounding)
 
 	if (!isfinite(value))
 		return isnan(value) ? TYCHO_NAN_F16 : sign | HALF_INFINITY;
-	exponent = MAX(ilogbf(value), HALF_MIN_EXPONENT);
+	exponent = MAX((int)((single_out(value) & F32_EXPONENT) >> 23) - 127,
+		       HALF_MIN_EXPONENT);
 	/*
 	 * The rounded significand keeps its leading 1, which adds one to the
 	 * exponent field. So subnormals and carries need no special case.
 	 */
 	magnitude =
 		((exponent - HALF_MIN_EXPONENT) << 10) +
-		(int)fabs(round_whole(ldexp(value, 10 - exponent), rounding));
+		(int)fabs(round_whole((double)value * two_to_the(10 - exponent),
+				      rounding));
 	return sign | MIN(magnitude, (uint32_t)HALF_INFINITY - inwards);
-}
-
-static float from_half(uint32_t half)
-{
-	int exponent = (int)(half >> 10 & 31), fraction = (int)(half & 1023);
-	float magnitude;
-
-	if (exponent == 31)
-		magnitude = fraction ? NAN : INFINITY;
-	else if (exponent)
-		magnitude = ldexpf((float)(1024 + fraction), exponent - 25);
-	else
-		magnitude = ldexpf((float)fraction, -24);
-	return half & HALF_SIGN ? -magnitude : magnitude;
 }
 
 /* Zero goes through int64_t, since compilers' tricks for unsigned ones can give -0. */

@@ -62,8 +62,10 @@ GANG_HANDLER(with_rounding)
 		[TYCHO_ROUND_UP] = FE_UPWARD,
 	};
 
+	leave_vector_code();
 	fesetround(host_modes[rounding_of(op)]);
 	first = op->unrounded(op, gang, first, end);
+	leave_vector_code();
 	fesetround(FE_TONEAREST);
 	return first;
 }

@@ -101,6 +101,7 @@ static bool decode(struct grid *grid, const struct op *op)
 {
 	struct tycho_fault fault;
 
+	leave_vector_code();
 	return program_decode(grid, op - grid->program.ops, &fault);
 }
 

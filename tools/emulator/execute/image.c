@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "emulator/execute/access.h"
+#include "emulator/execute/half.h"
 #include "tycho_graphics_check.h"
 
 #define AXES 3
@@ -28,7 +29,7 @@ struct reader {
 	int axes;
 };
 
-static const void *read_memory(struct reader *r, uint64_t address)
+FORCE_INLINE const void *read_memory(struct reader *r, uint64_t address)
 {
 	static const struct access read = { GLOBAL, TYCHO_ACCESS_READ };
 	static const struct tycho_image zeros;
@@ -121,19 +122,6 @@ static void choose_level(struct reader *r, uint32_t level)
 	}
 }
 
-static float half_value(uint32_t bits)
-{
-	int exponent = (int)(bits >> 10 & 31);
-	float fraction = (float)(bits & 0x3ff), size;
-
-	if (exponent == 31)
-		size = bits & 0x3ff ? NAN : INFINITY;
-	else
-		size = ldexpf(fraction + (exponent ? 1024 : 0),
-			      MAX(exponent, 1) - 25);
-	return bits & 0x8000 ? -size : size;
-}
-
 static union texel fetch(struct reader *r, const int64_t at[AXES])
 {
 	uint32_t format = r->image.format, kind = TYCHO_IMAGE_KIND(format);
@@ -153,7 +141,12 @@ static union texel fetch(struct reader *r, const int64_t at[AXES])
 		uint32_t bits = 0;
 		int32_t with_sign;
 
-		memcpy(&bits, memory + n * bytes, bytes);
+		if (bytes == 4)
+			memcpy(&bits, memory + n * bytes, 4);
+		else if (bytes == 2)
+			memcpy(&bits, memory + n * bytes, 2);
+		else
+			bits = memory[n];
 		with_sign = (int32_t)((bits ^ top) - top);
 		texel.words[n] = kind == TYCHO_CHANNEL_SIGNED ?
 					 (uint32_t)with_sign :
@@ -164,7 +157,7 @@ static union texel fetch(struct reader *r, const int64_t at[AXES])
 			texel.reals[n] =
 				MAX((float)with_sign / (float)(top - 1), -1);
 		else if (kind == TYCHO_CHANNEL_FLOAT && bytes == 2)
-			texel.reals[n] = half_value(bits);
+			texel.reals[n] = from_half(bits);
 	}
 	return texel;
 }
@@ -175,8 +168,10 @@ static int64_t address_texel(const struct reader *r, int axis, int64_t index)
 	enum tycho_address_mode mode = r->image.address_modes[axis];
 	int64_t size = r->sizes[axis];
 
+	if (likely(index >= 0 && index < size))
+		return index;
 	if (mode == TYCHO_ADDRESS_BORDER)
-		return index < 0 || index >= size ? -1 : index;
+		return -1;
 	if (mode == TYCHO_ADDRESS_CLAMP ||
 	    !(r->image.flags & TYCHO_IMAGE_NORMALIZED))
 		return MAX(MIN(index, size - 1), 0);
@@ -251,14 +246,18 @@ static float bias_and_clamp(const struct tycho_image *image, float level)
 			 (float)image->level_margin / TYCHO_LEVEL_STEPS;
 
 	level += (float)image->level_bias / TYCHO_LEVEL_STEPS;
-	return fmaxf(fminf(fmaxf(level, least), greatest), 0);
+	level = level > least ? level : least;
+	return MAX(MIN(level, greatest), 0);
 }
 
 static union texel sample(struct reader *r, const union texel *coordinates)
 {
-	float level = bias_and_clamp(&r->image, coordinates->reals[3]);
 	union texel lower;
+	float level;
 
+	if (r->image.levels == 1)
+		return sample_level(r, coordinates, 0);
+	level = bias_and_clamp(&r->image, coordinates->reals[3]);
 	if (!is_filtered(&r->image, TYCHO_IMAGE_MIPMAP_LINEAR))
 		level = ceilf(level + 0.5F) - 1;
 	lower = sample_level(r, coordinates, (uint32_t)level);

@@ -42,13 +42,15 @@ static void find_plane(const struct draw *draw, const struct pixels *pixels,
 {
 	const struct tycho_surface *surface = plane->surface;
 	uint32_t bytes = tycho_pixel_bytes(surface->format);
-	/* As for an atomic, all of it can be both read and written. */
-	struct host_page extent =
-		tlb_find_extent(draw->hardware.tlb, draw->hardware.space,
-				surface->address, TYCHO_ACCESS_ATOMIC);
-	uint32_t skipped = surface->address - extent.address;
-	uint32_t last = extent.bytes - skipped - bytes;
+	struct host_page extent;
+	uint32_t skipped, last;
 
+	leave_vector_code();
+	/* As for an atomic, all of it can be both read and written. */
+	extent = tlb_find_extent(draw->hardware.tlb, draw->hardware.space,
+				 surface->address, TYCHO_ACCESS_ATOMIC);
+	skipped = surface->address - extent.address;
+	last = extent.bytes - skipped - bytes;
 	plane->host = NULL;
 	if (!extent.bytes || !surface->pitch)
 		return;
@@ -67,6 +69,7 @@ FORCE_INLINE void *reach_pixel(struct draw *draw, const struct plane *plane,
 {
 	if (likely(plane->host))
 		return plane->host + ((const uint32_t *)plane->offsets)[lane];
+	leave_vector_code();
 	return draw_reach(draw,
 			  pixel_address(plane->surface,
 					((const uint32_t *)pixels->x)[lane],

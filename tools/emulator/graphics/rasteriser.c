@@ -260,8 +260,10 @@ static bool emit_quad(struct draw *draw, struct triangle *triangle, int32_t x,
 	struct tycho_batch *record;
 	struct batch *batch;
 
-	if (!triangle->new_lanes)
+	if (!triangle->new_lanes) {
+		leave_vector_code();
 		triangle->batch = stage_filling(stage, clock);
+	}
 	batch = triangle->batch;
 	if (!batch)
 		return false;
@@ -282,6 +284,7 @@ static bool emit_quad(struct draw *draw, struct triangle *triangle, int32_t x,
 	*clock += 4.0 / draw->hardware.chip->raster_pixels_per_cycle;
 	if (record->lanes == TYCHO_WARP_LANES) {
 		interpolate(draw, triangle);
+		leave_vector_code();
 		stage_close(stage, *clock);
 	}
 	return true;
@@ -385,9 +388,14 @@ bool ON_PATH(run_rasteriser)(struct draw *draw)
 	double before = draw->clocks[RASTERISER];
 	struct primitive primitive;
 
-	while (peek_primitive(draw, source, RASTERISER, &primitive) &&
-	       walk_primitive(draw, &primitive, drawable))
-		take_primitive(draw, source, RASTERISER);
 	leave_vector_code();
+	while (peek_primitive(draw, source, RASTERISER, &primitive)) {
+		bool is_done = walk_primitive(draw, &primitive, drawable);
+
+		leave_vector_code();
+		if (!is_done)
+			break;
+		take_primitive(draw, source, RASTERISER);
+	}
 	return draw->clocks[RASTERISER] > before;
 }
