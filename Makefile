@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: MIT
 PREFIX ?= /usr/local
+# OpenCL's loader looks only in /etc, which a private prefix must leave alone.
+SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX:/=)),,$(PREFIX))/etc
 # Where Debian's kernel is unpacked. Checkouts can share one.
 TYCHO_CACHE ?= build/cache
 # V=1 shows all that each step prints.
@@ -51,6 +53,7 @@ bench: packages-bench all ## run the benchmarks, or those in BENCH='NAME...'
 
 install: all ## install under DESTDIR and PREFIX
 	@$(SETUP)/install.sh "$(DESTDIR)$(PREFIX)"
+	@$(SETUP)/register.sh "$(DESTDIR)$(SYSCONFDIR)" "$(PREFIX)/lib"
 
 deb: packages-deb all ## build Debian packages into build/deb
 	@$(SETUP)/deb.sh build/deb

@@ -8,7 +8,7 @@
 set -eu
 
 all_parts='stress kernel kunit ioctls nonsense reload policies igt asan tsan fuzz'
-all_parts="$all_parts pci vfio iommu newest newest-vfio samples install"
+all_parts="$all_parts pci vfio iommu newest newest-vfio samples opencl piglit install"
 guest_tests=${TESTS:-guest kernel-}
 carrier=ivshmem
 
@@ -100,6 +100,7 @@ part_reload() { on_debug_kernel reload; }
 part_policies() { on_debug_kernel policy-reload; }
 part_newest() { on_newest_kernel ivshmem; }
 part_newest_vfio() { on_newest_kernel vfio-user; }
+part_piglit() { run_tests deep-piglit; }
 part_install() { run_tests deep-install; }
 
 # Debian 12 packages only IGT's tools. An ivshmem device has no reset to test.
@@ -114,6 +115,12 @@ part_samples() {
 	tools/scripts/setup/samples.sh "$TYCHO_CACHE"
 	export SAMPLES_BUILD="$PWD/build/samples"
 	run_tests deep-samples
+}
+
+# TESTS may name its three tests, or CLBlast's routines, which all start with x.
+part_opencl() {
+	names=$(echo "${TESTS:-deep-opencl}" | sed 's/\<x[a-z0-9]*/clblast/g')
+	run_tests $names
 }
 
 part_pci() {

@@ -28,7 +28,9 @@ follows_the_tutorial() {
 build_clone() {
 	make -C "$scratch/clone" install deb PREFIX="$scratch/prefix"
 	cp "$scratch/clone"/build/deb/*.deb .
-	cp "$scratch/clone"/Documentation/examples/saxpy.c* "$scratch"
+	make -C "$scratch/clone" install DESTDIR="$scratch/staged"
+	cp "$scratch/clone"/Documentation/examples/saxpy.c* \
+		"$scratch/clone/tests/runtime/opencl/client.c" "$scratch"
 	rm -rf "$scratch/clone"
 	dpkg-deb -x tycho_*.deb "$scratch/deb"
 	dpkg-deb -x tycho-dkms_*.deb "$scratch/dkms"
@@ -54,6 +56,25 @@ serves_a_user() {
 		tycho vm -- ./saxpy
 		tycho vm -- tycho latency --json=latency.json
 		jq -e ".load_ok and .device_ns.max > 0" latency.json'
+}
+
+# serves_opencl PREFIX ETC: through tycho vm, and then as a machine with the GPU would,
+# by the registered name and with no host to compile for it.
+serves_opencl() {
+	as_user "$1" '
+		cc -DCL_TARGET_OPENCL_VERSION=300 ../client.c -lOpenCL -o client
+		tycho vm --clock free -- sh -ec "
+			./client
+			mount -t tmpfs none /sys/class/virtio-ports
+			OCL_ICD_VENDORS='"$2"'/OpenCL/vendors ./client 1 -DANOTHER"' >opencl.log
+	equal "$(grep -c '^right' opencl.log)" 2
+}
+
+registers_opencl_with_the_system() {
+	equal "$(cat "$scratch/staged/etc/OpenCL/vendors/tycho.icd")" \
+		/usr/local/lib/libtycho-opencl.so.0
+	[ -f "$scratch/staged/usr/local/lib/libtycho-opencl.so.0" ]
+	equal "$(dpkg-deb -I tycho_*.deb conffiles)" /etc/OpenCL/vendors/tycho.icd
 }
 
 has_a_page_for_each_command() {
@@ -100,6 +121,9 @@ check 'a clone follows the tutorial, and the latency moves as it says' follows_t
 check 'a clone installs under a prefix, and makes packages' build_clone
 check 'a user boots, measures and links from the prefix' serves_a_user "$scratch/prefix"
 check 'a user boots, measures and links from the unpacked package' serves_a_user "$scratch/deb/usr"
+check 'an OpenCL program runs from the prefix' serves_opencl "$scratch/prefix" "$scratch/prefix/etc"
+check 'an OpenCL program runs from the unpacked package' serves_opencl "$scratch/deb/usr" "$scratch/deb/etc"
+check 'the default prefix and the package register OpenCL in /etc' registers_opencl_with_the_system
 check 'each command has a manual page' has_a_page_for_each_command
 check 'bash completes commands and options' completes_commands_and_options
 check "DKMS builds the module against the guest's headers" dkms_builds

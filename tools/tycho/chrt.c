@@ -19,7 +19,7 @@
 static const char usage[] =
 	"Usage: tycho chrt [OPTION]... [--] COMMAND [ARGUMENT]...\n\n"
 	"Runs a program, and its children, with these settings for every queue that it\n"
-	"makes through libgpu or CUDA.\n";
+	"makes through libgpu, CUDA or OpenCL.\n";
 
 static const char notes[] =
 	"More than the defaults, and any period, needs CAP_SYS_NICE.\n"

@@ -91,6 +91,9 @@ static cl_int run(cl_program program, const struct build *b)
 
 	free(program->options);
 	program->options = strdup(job.options ?: "");
+	if (!program->is_linked)
+		program->has_arg_info =
+			strstr(job.options ?: "", "-cl-kernel-arg-info");
 	free(program->log);
 	program->log = log;
 	/* One that was made from a binary keeps it, for another try. */
@@ -223,6 +226,7 @@ static cl_int link_into(cl_program program, struct build b, cl_uint count,
 		return CL_OUT_OF_HOST_MEMORY;
 	for (cl_uint n = 0; n < count; n++) {
 		binaries[n] = inputs[n]->binary;
+		program->has_arg_info |= inputs[n]->has_arg_info;
 		inputs[n]->users++;
 		object_hold(inputs[n]);
 	}

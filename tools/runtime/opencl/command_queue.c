@@ -204,14 +204,25 @@ cl_int clFlush(cl_command_queue queue)
 			      queue->context->group.failure);
 }
 
+static cl_event last_up_to(struct event_list *list, uint64_t number)
+{
+	cl_event event = TAILQ_LAST(list, event_list);
+
+	while (event && event->number > number)
+		event = TAILQ_PREV(event, event_list, link);
+	return event;
+}
+
+/* What another thread adds meanwhile may be waiting for this one. */
 static cl_int finish(cl_command_queue queue)
 {
+	uint64_t count = queue->command_count;
 	cl_event last;
 	cl_int error;
 
 	object_hold(queue);
-	while ((last = TAILQ_LAST(&queue->held, event_list) ?:
-			       TAILQ_LAST(&queue->submitted, event_list)))
+	while ((last = last_up_to(&queue->held, count) ?:
+			       last_up_to(&queue->submitted, count)))
 		schedule_wait(last);
 	error = queue->context->group.failure;
 	object_drop(queue);

@@ -22,6 +22,7 @@ struct _cl_command_queue {
 	struct event_list held, submitted;
 	/* The unfinished one that all new ones follow: a barrier, or the last in order. */
 	cl_event barrier;
+	uint64_t command_count;
 	bool has_watcher;
 };
 

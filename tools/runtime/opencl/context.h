@@ -19,7 +19,7 @@ struct _cl_context {
 	bool is_lost;
 	LIST_HEAD(, _cl_command_queue) queues;
 	/* Commands on the device that write the program's memory. */
-	unsigned int downloads;
+	LIST_HEAD(, work) downloads;
 	/* Something must happen when a command ends, even if no call waits for it. */
 	bool is_watched;
 };

@@ -12,7 +12,7 @@
 #define KNOWN_TYPES                                                         \
 	(CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | \
 	 CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM)
-/* What OpenCL 1.2 promises of the largest allocation. */
+/* What OpenCL 1.2 promises of the largest allocation. A small card keeps half. */
 #define LEAST_ALLOCATION_MIB 128
 
 /* The SMs of each part. */
@@ -72,7 +72,7 @@ size_t device_max_allocation_bytes(void)
 {
 	size_t mib = runtime.card.memory_mib;
 
-	return MIN(mib, MAX(mib / 4, LEAST_ALLOCATION_MIB)) << 20;
+	return MIN(mib / 2, MAX(mib / 4, LEAST_ALLOCATION_MIB)) << 20;
 }
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type,

@@ -22,6 +22,8 @@ struct _cl_event {
 	struct callback_list callbacks;
 	/* In device time, if the queue has profiling. */
 	cl_ulong queued_ns, submit_ns, start_ns, end_ns;
+	/* A queue counts its commands from 1. */
+	uint64_t number;
 	/* The rest lasts until the command is finished. */
 	TAILQ_ENTRY(_cl_event) link;
 	struct work *work;

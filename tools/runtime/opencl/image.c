@@ -8,7 +8,7 @@
 #include "runtime/opencl/texel.h"
 
 /* The arguments of clCreateImageWithProperties(). */
-struct wish {
+struct image_args {
 	const cl_mem_properties *properties;
 	cl_mem_flags flags;
 	const cl_image_format *format;
@@ -91,41 +91,42 @@ static size_t image_bytes(const struct image *image)
 }
 
 static cl_int check_buffer(cl_context context, const struct image *image,
-			   struct wish *wish)
+			   struct image_args *args)
 {
-	cl_mem buffer = wish->desc->buffer;
+	cl_mem buffer = args->desc->buffer;
 
 	if (image->desc.image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER) {
 		if (buffer && image->desc.image_type == CL_MEM_OBJECT_IMAGE2D)
 			return CL_INVALID_OPERATION;
 		return buffer ? CL_INVALID_IMAGE_DESCRIPTOR :
-				memory_check_flags(wish->flags, wish->host);
+				memory_check_flags(args->flags, args->host);
 	}
 	if (memory_check(buffer, context, false) ||
 	    buffer->bytes < image_bytes(image))
 		return CL_INVALID_IMAGE_DESCRIPTOR;
-	return memory_inherit_flags(buffer, &wish->flags) ?:
-		       wish->host ? CL_INVALID_HOST_PTR :
+	return memory_inherit_flags(buffer, &args->flags) ?:
+		       args->host ? CL_INVALID_HOST_PTR :
 				    CL_SUCCESS;
 }
 
-static cl_int plan(cl_context context, struct wish *wish, struct image *image)
+static cl_int plan(cl_context context, struct image_args *args,
+		   struct image *image)
 {
-	const cl_image_desc *desc = wish->desc;
+	const cl_image_desc *desc = args->desc;
 	cl_int error;
 
-	if (!wish->format || !texel_bytes(wish->format))
+	if (!args->format || !texel_bytes(args->format))
 		return CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
 	if (!desc || !is_image_type(desc->image_type) || desc->num_mip_levels ||
 	    desc->num_samples)
 		return CL_INVALID_IMAGE_DESCRIPTOR;
-	image->format = *wish->format;
-	image->texel_bytes = texel_bytes(wish->format);
-	error = memory_check_properties(wish->properties) ?:
+	image->format = *args->format;
+	image->texel_bytes = texel_bytes(args->format);
+	error = memory_check_properties(args->properties) ?:
 							    set_size(image, desc);
-	error = error ?: check_buffer(context, image, wish);
-	error = error ?: set_pitches(image, desc, wish->host);
-	if (error || !texel_is_supported(wish->format))
+	error = error ?: check_buffer(context, image, args);
+	error = error ?: set_pitches(image, desc, args->host);
+	if (error || !texel_is_supported(args->format))
 		return error ?: CL_IMAGE_FORMAT_NOT_SUPPORTED;
 	return image_bytes(image) > device_max_allocation_bytes() ?
 		       CL_MEM_OBJECT_ALLOCATION_FAILURE :
@@ -173,25 +174,25 @@ static cl_int describe(cl_mem memory)
 	return CL_SUCCESS;
 }
 
-static cl_int create(cl_context context, struct wish wish, cl_mem *result)
+static cl_int create(cl_context context, struct image_args args, cl_mem *result)
 {
 	struct image image = { 0 };
-	cl_int error = plan(context, &wish, &image);
+	cl_int error = plan(context, &args, &image);
 	cl_mem memory;
 
 	if (error)
 		return error;
 	memory = memory_new(context, image.desc.image_type,
-			    wish.flags ?: CL_MEM_READ_WRITE,
+			    args.flags ?: CL_MEM_READ_WRITE,
 			    image_bytes(&image));
 	if (!memory)
 		return CL_OUT_OF_HOST_MEMORY;
-	memory->has_properties = wish.properties;
+	memory->has_properties = args.properties;
 	memory->image = image;
-	if (wish.desc->buffer)
-		memory_borrow(memory, wish.desc->buffer, 0);
+	if (args.desc->buffer)
+		memory_borrow(memory, args.desc->buffer, 0);
 	else
-		error = allocate(memory, wish.host);
+		error = allocate(memory, args.host);
 	error = error ?: describe(memory);
 	if (error)
 		return object_abandon(memory, error);
@@ -206,11 +207,12 @@ cl_mem clCreateImageWithProperties(cl_context context,
 				   const cl_image_desc *desc, void *host,
 				   cl_int *error)
 {
-	const struct wish wish = { properties, flags, format, desc, host };
+	const struct image_args args = { properties, flags, format, desc,
+					 host };
 	cl_mem image = NULL;
 
 	report(error, LOCKED(object_check(&context_type, context) ?:
-				     create(context, wish, &image)));
+				     create(context, args, &image)));
 	return image;
 }
 

@@ -280,6 +280,8 @@ static cl_int get_arg_info(cl_kernel kernel, cl_uint index,
 
 	if (index >= kernel->source->arg_count)
 		return CL_INVALID_ARG_INDEX;
+	if (!kernel->program->has_arg_info)
+		return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
 	arg = &kernel->source->args[index];
 	switch (name) {
 	case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

@@ -6,11 +6,14 @@
 #include "runtime/opencl/kernel.h"
 #include "runtime/opencl/memory.h"
 #include "runtime/opencl/request.h"
+#include "runtime/opencl/schedule.h"
 
 /* With no size given, a work-group has up to this many; an SM then holds several. */
 #define USUAL_THREADS 256
 /* Their packets must fit one job. */
 #define MAX_LAUNCHES (TYCHO_MAX_JOB_BYTES / TYCHO_MAX_PACKET_BYTES - 1)
+/* The commands that a launch with a print buffer may leave ahead of it on the device. */
+#define MAX_PRINT_BACKLOG 32
 
 struct range {
 	cl_uint dimensions;
@@ -167,7 +170,7 @@ static cl_int set_args(struct launch *l, cl_kernel kernel)
 							   declared->bytes };
 		if (!memory)
 			continue;
-		work_hold(&l->work, memory);
+		work_use(&l->work, memory);
 		memcpy(values + arg->offset,
 		       is_image ? &memory->image.descriptor.address :
 				  &memory->storage.address,
@@ -202,6 +205,20 @@ static cl_int add_print_buffer(struct launch *l)
 	return CL_SUCCESS;
 }
 
+/* Print buffers are large and pinned, so the CPU must not get far ahead. */
+static cl_int enqueue_printing(const struct request *r, struct launch *l)
+{
+	cl_command_queue queue = object_hold(r->queue);
+	cl_int error = request_enqueue(r, &l->work);
+	cl_event oldest = TAILQ_FIRST(&queue->submitted);
+
+	if (!error && oldest &&
+	    queue->command_count - oldest->number > MAX_PRINT_BACKLOG)
+		schedule_wait(oldest);
+	object_drop(queue);
+	return error;
+}
+
 static cl_int check_kernel(cl_command_queue queue, cl_kernel kernel)
 {
 	if (object_check(&kernel_type, kernel))
@@ -231,7 +248,7 @@ static cl_int enqueue(const struct request *r, cl_kernel kernel,
 		     count);
 	if (!l)
 		return CL_OUT_OF_HOST_MEMORY;
-	work_hold(&l->work, kernel);
+	work_use(&l->work, kernel);
 	error = set_args(l, kernel) ?: set_shape(l, kernel, range);
 	/* Since OpenCL 2.1, an empty range is no error. */
 	if (!error &&
@@ -243,7 +260,8 @@ static cl_int enqueue(const struct request *r, cl_kernel kernel,
 	if (!error && kernel->source->prints)
 		error = add_print_buffer(l);
 	if (!error)
-		return request_enqueue(r, &l->work);
+		return kernel->source->prints ? enqueue_printing(r, l) :
+						request_enqueue(r, &l->work);
 	work_free(&l->work);
 	return error;
 }

@@ -6,7 +6,7 @@ foreach version : ['1_0', '1_1', '1_2', '2_0', '2_1', '2_2']
   opencl_args += '-DCL_USE_DEPRECATED_OPENCL_@0@_APIS'.format(version)
 endforeach
 # For programs, which reach the platform through the loader.
-opencl_dep = declare_dependency(compile_args: opencl_args, dependencies: dependency('OpenCL'))
+opencl_loader_dep = declare_dependency(compile_args: opencl_args, dependencies: dependency('OpenCL'))
 
 shared_library(
   'tycho-opencl',

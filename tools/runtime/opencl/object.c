@@ -64,15 +64,15 @@ cl_int object_check(const struct object_type *type, const void *handle)
 {
 	const struct object *object = handle;
 
-	return tfind(handle, &live_objects, compare_handles) &&
-			       object->type == type ?
-		       CL_SUCCESS :
-		       type->invalid;
+	if (!tfind(handle, &live_objects, compare_handles) ||
+	    object->type != type)
+		return type->invalid;
+	return object->references || object->holds ? CL_SUCCESS : type->invalid;
 }
 
 static void destroy_if_unused(struct object *object)
 {
-	if (object->references || object->holds)
+	if (object->references || object->holds || object->uses)
 		return;
 	tdelete(object, &live_objects, compare_handles);
 	callbacks_post_all(&object->destructors);
@@ -114,6 +114,23 @@ void object_drop(void *handle)
 	if (!object)
 		return;
 	object->holds--;
+	destroy_if_unused(object);
+}
+
+void *object_use(void *handle)
+{
+	if (handle)
+		((struct object *)handle)->uses++;
+	return handle;
+}
+
+void object_end_use(void *handle)
+{
+	struct object *object = handle;
+
+	if (!object)
+		return;
+	object->uses--;
 	destroy_if_unused(object);
 }
 

@@ -27,13 +27,17 @@ struct object_type {
 	size_t retired_count;
 };
 
-/* An object lives while the program has a reference to it, or the library holds it. */
+/*
+ * A handle is valid while the program has a reference, or the library holds it for
+ * something that can give it back, as a kernel does its program. Commands that use the
+ * object keep only the object, so that a stale handle is refused however late they end.
+ */
 struct object {
 	/* The loader calls through this. */
 	const cl_icd_dispatch *dispatch;
 	struct object_type *type;
 	cl_uint references;
-	unsigned int holds;
+	unsigned int holds, uses;
 	struct callback_list destructors;
 	STAILQ_ENTRY(object) link;
 };
@@ -60,9 +64,11 @@ void *object_new(struct object_type *type);
 cl_int object_check(const struct object_type *type, const void *handle);
 cl_int object_retain(const struct object_type *type, void *handle);
 cl_int object_release(const struct object_type *type, void *handle);
-/* These two take NULL too. */
+/* These four take NULL too. */
 void *object_hold(void *handle);
 void object_drop(void *handle);
+void *object_use(void *handle);
+void object_end_use(void *handle);
 /* Releases a new object after an error, which it returns. */
 cl_int object_abandon(void *handle, cl_int error);
 /* The newest is called first. */

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "runtime/opencl/device.h"
 #include "runtime/opencl/query.h"
 
 struct _cl_platform_id tycho_platform = { &dispatch_table };
@@ -11,13 +12,18 @@ struct _cl_platform_id tycho_platform = { &dispatch_table };
 cl_int clIcdGetPlatformIDsKHR(cl_uint room, cl_platform_id *platforms,
 			      cl_uint *count)
 {
+	cl_device_id device;
+	bool is_here;
+
 	if (platforms ? !room : !count)
 		return CL_INVALID_VALUE;
-	if (platforms)
+	/* Many programs take the first platform, and would not try a second. */
+	is_here = !LOCKED(device_find(CL_DEVICE_TYPE_ALL, &device));
+	if (platforms && is_here)
 		*platforms = &tycho_platform;
 	if (count)
-		*count = 1;
-	return CL_SUCCESS;
+		*count = is_here;
+	return is_here ? CL_SUCCESS : CL_PLATFORM_NOT_FOUND_KHR;
 }
 
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name,

@@ -16,6 +16,8 @@ struct _cl_program {
 	/* While the compiler works on it without the lock, this is CL_BUILD_IN_PROGRESS. */
 	cl_build_status status;
 	char *options, *log;
+	/* It, or a part of it, was compiled with -cl-kernel-arg-info. */
+	bool has_arg_info;
 	struct clc_program *binary;
 	/* Once an executable has been built. */
 	struct gpu_module *module;

@@ -32,13 +32,13 @@ static size_t list_implicit(const struct request *r, struct event_need *needs)
 	if (is_in_order(queue) || r->wait_count ||
 	    (r->type != CL_COMMAND_MARKER && r->type != CL_COMMAND_BARRIER)) {
 		if (needs && queue->barrier)
-			needs->event = object_hold(queue->barrier);
+			needs->event = object_use(queue->barrier);
 		return !!queue->barrier;
 	}
 	for (size_t n = 0; n < COUNT_OF(lists); n++) {
 		TAILQ_FOREACH(event, lists[n], link) {
 			if (needs)
-				needs[count].event = object_hold(event);
+				needs[count].event = object_use(event);
 			count++;
 		}
 	}
@@ -54,7 +54,7 @@ static cl_int add_needs(const struct request *r, cl_event event)
 	event->need_count = list_implicit(r, event->needs);
 	for (cl_uint n = 0; n < r->wait_count; n++)
 		event->needs[event->need_count++] =
-			(struct event_need){ object_hold(r->waits[n]), true };
+			(struct event_need){ object_use(r->waits[n]), true };
 	if (is_in_order(r->queue) || r->type == CL_COMMAND_BARRIER)
 		r->queue->barrier = event;
 	return CL_SUCCESS;

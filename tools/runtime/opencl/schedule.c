@@ -24,7 +24,8 @@ static void end(cl_event event, cl_int status)
 		TAILQ_REMOVE(&queue->held, event, link);
 	} else {
 		TAILQ_REMOVE(&queue->submitted, event, link);
-		event->context->downloads -= event->work->type->writes_host;
+		if (event->work->type->writes_host)
+			LIST_REMOVE(event->work, download_link);
 	}
 	if (queue->barrier == event)
 		queue->barrier = NULL;
@@ -32,10 +33,10 @@ static void end(cl_event event, cl_int status)
 	work_free(event->work);
 	event->work = NULL;
 	while (event->need_count)
-		object_drop(event->needs[--event->need_count].event);
+		object_end_use(event->needs[--event->need_count].event);
 	free(event->needs);
 	event->needs = NULL;
-	object_drop(event);
+	object_end_use(event);
 	schedule_wake();
 }
 
@@ -100,17 +101,24 @@ static void submit(cl_event event)
 	work_submit(event);
 	TAILQ_REMOVE(&queue->held, event, link);
 	TAILQ_INSERT_TAIL(&queue->submitted, event, link);
-	event->context->downloads += event->work->type->writes_host;
+	if (event->work->type->writes_host)
+		LIST_INSERT_HEAD(&event->context->downloads, event->work,
+				 download_link);
 	event_set_status(event, CL_SUBMITTED);
 	schedule_wake();
 }
 
 static bool must_wait_on_cpu(cl_event event)
 {
-	const struct work_type *type = event->work->type;
+	const struct work *work = event->work, *other;
 
-	return type->runs_on_cpu || ((type->reads_host || type->writes_host) &&
-				     event->context->downloads);
+	if (!work->host_end)
+		return false;
+	LIST_FOREACH(other, &event->context->downloads, download_link)
+		if (other->host_start < work->host_end &&
+		    work->host_start < other->host_end)
+			return true;
+	return work->type->runs_on_cpu;
 }
 
 /* Returns whether the command is held no longer. */
@@ -188,6 +196,11 @@ static bool start_watcher(cl_command_queue queue)
 	return false;
 }
 
+static bool has_held(cl_command_queue queue)
+{
+	return !TAILQ_EMPTY(&queue->held);
+}
+
 /* Returns whether any visit did. A queue may go with its last command. */
 static bool visit_queues(cl_context context, bool (*visit)(cl_command_queue))
 {
@@ -227,7 +240,7 @@ void schedule_advance(cl_context context)
 	}
 	if (context->group.failure)
 		lose(context);
-	else if (context->is_watched)
+	else if (context->is_watched || visit_queues(context, has_held))
 		visit_queues(context, start_watcher);
 	object_drop(context);
 }
@@ -240,12 +253,11 @@ void schedule_watch(cl_context context)
 
 void schedule_add(cl_event event)
 {
-	object_hold(event);
+	object_use(event);
+	event->number = ++event->queue->command_count;
 	work_note_queued(event);
 	TAILQ_INSERT_TAIL(&event->queue->held, event, link);
 	schedule_advance(event->context);
-	if (event->status == CL_QUEUED && !event->context->is_watched)
-		schedule_watch(event->context);
 }
 
 static void sleep_on(cl_event event)

@@ -6,9 +6,9 @@
  * jobs in order, across queues too. It is held only for a user event or for the CPU.
  *
  * There is no thread for all this: whichever enqueues, waits or asks does what has
- * become possible, which saves a wait the switch between two threads. Only in a
- * *watched* context, one that has had a held command or a callback, does each busy
- * queue get a thread that waits for its commands.
+ * become possible, which saves a wait the switch between two threads. Only while a
+ * context has a held command, or once it has had a callback, does each busy queue get
+ * a thread that waits for its commands.
  */
 #ifndef SCHEDULE_H
 #define SCHEDULE_H

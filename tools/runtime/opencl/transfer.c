@@ -2,7 +2,8 @@
 /*
  * An engine reaches only pinned memory. A small copy of the program's memory passes
  * through a staging buffer; for a large one, that memory is pinned while the command
- * lasts. Where it cannot be, as with a mapped file, the CPU copies through the BAR.
+ * lasts. A mapped file cannot be, and is staged whole. Past the limit of pinned memory
+ * the CPU copies through the BAR.
  */
 #include "runtime/opencl/transfer.h"
 
@@ -56,7 +57,7 @@ static void release(struct work *work)
 
 static const struct work_type device_copy = { .submit = submit_copy };
 static const struct work_type upload = { copy_by_cpu, submit_copy, NULL,
-					 release, .reads_host = true };
+					 release };
 static const struct work_type download = { NULL, submit_copy, copy_by_cpu,
 					   release, .writes_host = true };
 static const struct work_type cpu_copy = { copy_by_cpu, .runs_on_cpu = true };
@@ -105,8 +106,7 @@ static bool overlaps(const struct tycho_copy *box)
 
 static bool stage(struct transfer *t, bool uploads)
 {
-	if (box_bytes(&t->by_engine) > MAX_STAGED_BYTES ||
-	    pool_take(box_bytes(&t->by_engine), MEMORY_HOST, &t->staged))
+	if (pool_take(box_bytes(&t->by_engine), MEMORY_HOST, &t->staged))
 		return false;
 	if (uploads) {
 		t->by_cpu = t->by_engine;
@@ -143,8 +143,12 @@ static void route(struct transfer *t, cl_mem memory, bool uploads)
 
 	box->engine = uploads ? UPLOAD_ENGINE : DOWNLOAD_ENGINE;
 	t->work.type = uploads ? &upload : &download;
-	work_hold(&t->work, pinned);
-	if (pinned || stage(t, uploads) || pin(t, host, uploads))
+	t->work.host_start = host->address;
+	t->work.host_end = host->address + extent_bytes(box, host);
+	work_use(&t->work, pinned);
+	if (pinned ||
+	    (box_bytes(box) > MAX_STAGED_BYTES && pin(t, host, uploads)) ||
+	    stage(t, uploads))
 		return;
 	device->address +=
 		(uintptr_t)memory->storage.cpu - memory->storage.address;
@@ -164,8 +168,8 @@ cl_int transfer_enqueue(const struct request *r, const struct box_end *to,
 	if (!t)
 		return CL_OUT_OF_HOST_MEMORY;
 	t->by_engine = box;
-	work_hold(&t->work, to->memory);
-	work_hold(&t->work, from->memory);
+	work_use(&t->work, to->memory);
+	work_use(&t->work, from->memory);
 	if (!to->memory || !from->memory)
 		route(t, to->memory ?: from->memory, to->memory);
 	return request_enqueue(r, &t->work);
@@ -221,7 +225,7 @@ cl_int transfer_enqueue_fill(const struct request *r, const struct box_end *to,
 
 	if (!f)
 		return CL_OUT_OF_HOST_MEMORY;
-	work_hold(&f->work, to->memory);
+	work_use(&f->work, to->memory);
 	for (size_t at = 0; at < sizeof(f->words); at += pattern_bytes)
 		memcpy((char *)f->words + at, pattern, pattern_bytes);
 	f->word_count = howmany(pattern_bytes, sizeof(*f->words));

@@ -25,7 +25,7 @@ static int submit(struct command *command, struct gpu_queue *queue,
 }
 
 void *work_new(cl_command_queue queue, const struct work_type *type,
-	       size_t bytes, size_t most_held)
+	       size_t bytes, size_t most_objects)
 {
 	static const struct command_type launch = { .submit = submit,
 						    .overlaps = true };
@@ -35,11 +35,11 @@ void *work_new(cl_command_queue queue, const struct work_type *type,
 	bytes = roundup(bytes, sizeof(void *));
 	work = command_new(&queue->context->group,
 			   type->is_launch ? &launch : &other,
-			   bytes + most_held * sizeof(void *));
+			   bytes + most_objects * sizeof(void *));
 	if (!work)
 		return NULL;
 	work->type = type;
-	work->held = (void **)((char *)work + bytes);
+	work->objects = (void **)((char *)work + bytes);
 	if (queue->flags & CL_QUEUE_PROFILING_ENABLE &&
 	    pool_take(2 * sizeof(uint64_t), MEMORY_HOST, &work->times)) {
 		command_put(&work->command);
@@ -48,9 +48,9 @@ void *work_new(cl_command_queue queue, const struct work_type *type,
 	return work;
 }
 
-void work_hold(struct work *work, void *object)
+void work_use(struct work *work, void *object)
 {
-	work->held[work->held_count++] = object_hold(object);
+	work->objects[work->object_count++] = object_use(object);
 }
 
 void work_free(struct work *work)
@@ -59,8 +59,8 @@ void work_free(struct work *work)
 		work->type->release(work);
 	if (work->times.slab)
 		pool_free(&work->times);
-	while (work->held_count)
-		object_drop(work->held[--work->held_count]);
+	while (work->object_count)
+		object_end_use(work->objects[--work->object_count]);
 	command_put(&work->command);
 }
 

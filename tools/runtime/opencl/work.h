@@ -20,8 +20,7 @@ struct work_type {
 	/* Whether it has run or not. */
 	void (*release)(struct work *work);
 	bool is_launch;
-	/* It uses the program's memory, whose uses the device alone cannot keep in order. */
-	bool reads_host, writes_host;
+	bool writes_host;
 	/* The CPU's part is the whole, so all that it needs must have finished. */
 	bool runs_on_cpu;
 };
@@ -32,17 +31,20 @@ struct work {
 	const struct work_type *type;
 	/* Two device times, if it is profiled. */
 	struct allocation times;
+	/* The program's memory that it reads or writes, which the device cannot keep in order. */
+	uint64_t host_start, host_end;
+	LIST_ENTRY(work) download_link;
 	/* The objects that it uses. */
-	void **held;
-	size_t held_count;
+	void **objects;
+	size_t object_count;
 };
 
 extern const struct work_type marker_work;
 
-/* Zeroed, with room to hold that many objects; NULL if there is no memory. */
+/* Zeroed, with room to use that many objects; NULL if there is no memory. */
 void *work_new(cl_command_queue queue, const struct work_type *type,
-	       size_t bytes, size_t most_held);
-void work_hold(struct work *work, void *object);
+	       size_t bytes, size_t most_objects);
+void work_use(struct work *work, void *object);
 void work_free(struct work *work);
 
 /* For an event that has its work. */

@@ -190,10 +190,12 @@ run_check() {
 	shift
 	case $check in
 	checkpatch) check_checkpatch "$@" ;;
+	flake8) flake8 --max-line-length 100 "$@" ;;
 	format) clang-format-22 --dry-run --Werror "$@" ;;
 	kbuild) check_kbuild ;;
 	kernel-tidy) check_kernel_tidy "$@" ;;
 	layers) check_layers "$@" ;;
+	mypy) mypy --strict --cache-dir build/mypy "$@" ;;
 	paths) check_paths "$@" ;;
 	licence) check_licence "$@" ;;
 	shellcheck) shellcheck --format=gcc "$@" ;;

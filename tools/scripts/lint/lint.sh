@@ -36,6 +36,8 @@ list_jobs() {
 	matching '\.[ch]$' | jobs_of layers 1000
 	matching '\.(rst|md)$' | jobs_of paths 1000
 	matching '\.sh$|^\.ci/run$' | jobs_of shellcheck 1000
+	matching '\.py$' | jobs_of flake8 1000
+	matching '\.py$' | grep -v '^tests/' | jobs_of mypy 1000
 	matching '\.(c|h|cu|cuh|cl|S|sh|awk|py|rst)$|(meson\.build|Makefile|Kbuild)$' |
 		jobs_of licence 1000
 }

@@ -49,6 +49,8 @@ rm -rf "$work"
 mkdir -p "$work/tycho/DEBIAN" "$work/tycho-dkms/DEBIAN" "$work/tycho-dkms/usr" \
 	"$work/tycho-dkms/lib"
 tools/scripts/setup/install.sh "$work/tycho/usr" >/dev/null
+tools/scripts/setup/register.sh "$work/tycho/etc"
+echo /etc/OpenCL/vendors/tycho.icd >"$work/tycho/DEBIAN/conffiles"
 gzip -9n "$work"/tycho/usr/share/man/man1/*
 mv "$work/tycho/usr/src" "$work/tycho-dkms/usr"
 cp -r "$work/tycho/usr/share/tycho/firmware" "$work/tycho-dkms/lib"
@@ -58,11 +60,12 @@ libraries=$(library_dependencies tycho)
 package tycho "$(dpkg --print-architecture)" <<-END
 	Section: devel
 	Depends: $libraries, qemu-system-x86, clang-22, libclc-22, libomp5, libbpf-dev
-	Recommends: gcc, libdrm-dev, libelf-dev, pahole, pkgconf
+	Recommends: gcc, libdrm-dev, libelf-dev, pahole, pkgconf, ocl-icd-libopencl1
 	Suggests: tycho-dkms
+	Provides: opencl-icd
 	Description: open GPU for research and teaching
-	 The emulator, a guest to boot it in, the compiler, libgpu and the tools.
-	 It leaves the host's kernel alone.
+	 The emulator, a guest to boot it in, the compiler, libgpu, the CUDA library,
+	 the OpenCL platform and the tools. It leaves the host's kernel alone.
 END
 
 dkms_script postinst <<-END
