@@ -33,6 +33,7 @@ clinfo_agrees_with_the_file() {
 	equal "$(shown 'Global memory size')" $(($(key "$1" memory_mib) << 20))
 	equal "$(shown 'Error Correction support' | tr YN yn)" "$(key "$1" ecc)"
 	equal "$(grep -q cl_khr_fp64 stdout && echo yes || echo no)" "$(key "$1" double_precision)"
+	equal "$(grep -c __opencl_c_fp64 stdout)" "$(grep -c '^  Device Extensions .*_fp64' stdout)"
 	# For this one it builds a kernel.
 	equal "$(shown 'Preferred work group size multiple (kernel)')" 32
 }

@@ -169,6 +169,7 @@ static cl_int answer_language(cl_device_info name, struct query q)
 		{ CL_MAKE_VERSION(1, 0, 0), "OpenCL C" },
 		{ CL_MAKE_VERSION(1, 1, 0), "OpenCL C" },
 		{ CL_MAKE_VERSION(1, 2, 0), "OpenCL C" },
+		{ CL_MAKE_VERSION(3, 0, 0), "OpenCL C" },
 	};
 	char extensions[1024];
 
@@ -182,11 +183,13 @@ static cl_int answer_language(cl_device_info name, struct query q)
 	case CL_DEVICE_EXTENSIONS:
 		return answer_text(q, extensions);
 	case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-		return answer_names(q, extensions);
+		return answer_names(q, extensions, EXTENSION_VERSION);
+	case CL_DEVICE_OPENCL_C_FEATURES:
+		return answer_names(q, clc_features(runtime.chip),
+				    PLATFORM_NUMERIC_VERSION);
 	case CL_DEVICE_IL_VERSION:
 	case CL_DEVICE_BUILT_IN_KERNELS:
 		return answer_text(q, "");
-	case CL_DEVICE_OPENCL_C_FEATURES:
 	case CL_DEVICE_ILS_WITH_VERSION:
 	case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
 		return answer(q, NULL, 0);

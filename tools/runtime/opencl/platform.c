@@ -46,7 +46,7 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name,
 	case CL_PLATFORM_EXTENSIONS:
 		return answer_text(q, PLATFORM_EXTENSIONS);
 	case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-		return answer_names(q, PLATFORM_EXTENSIONS);
+		return answer_names(q, PLATFORM_EXTENSIONS, EXTENSION_VERSION);
 	case CL_PLATFORM_HOST_TIMER_RESOLUTION:
 		/* There is no clGetHostTimer(). */
 		return answer_ulong(q, 0);

@@ -8,6 +8,7 @@
 #define PLATFORM_PROFILE "FULL_PROFILE"
 #define PLATFORM_VERSION "OpenCL 3.0 " PLATFORM_NAME " " TYCHO_VERSION
 #define PLATFORM_NUMERIC_VERSION CL_MAKE_VERSION(3, 0, 0)
+#define EXTENSION_VERSION CL_MAKE_VERSION(1, 0, 0)
 #define PLATFORM_EXTENSIONS "cl_khr_icd cl_khr_priority_hints"
 
 struct _cl_platform_id {

@@ -40,13 +40,13 @@ cl_int answer_text(struct query query, const char *text)
 	return answer(query, text ?: "", strlen(text ?: "") + 1);
 }
 
-cl_int answer_names(struct query query, const char *words)
+cl_int answer_names(struct query query, const char *words, cl_version version)
 {
 	cl_name_version *next = query.value;
 	size_t bytes = 0;
 
 	for (words += strspn(words, " "); *words; words += strspn(words, " ")) {
-		cl_name_version entry = { CL_MAKE_VERSION(1, 0, 0) };
+		cl_name_version entry = { version };
 		int length = (int)strcspn(words, " ");
 
 		snprintf(entry.name, sizeof(entry.name), "%.*s", length, words);

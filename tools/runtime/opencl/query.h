@@ -21,7 +21,7 @@ cl_int answer_size(struct query query, size_t value);
 cl_int answer_pointer(struct query query, const void *value);
 /* NULL stands for "". */
 cl_int answer_text(struct query query, const char *text);
-/* Gives each word of a text as a cl_name_version, of version 1.0.0. */
-cl_int answer_names(struct query query, const char *words);
+/* Gives each word of a text as a cl_name_version. */
+cl_int answer_names(struct query query, const char *words, cl_version version);
 
 #endif
