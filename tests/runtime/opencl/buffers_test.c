@@ -44,6 +44,28 @@ static void copies_of_any_size_and_alignment_arrive(void **state)
 	}
 }
 
+/* chips.sh runs this with less memory to pin than that. */
+static void the_largest_buffer_takes_megabytes_at_its_end(void **state)
+{
+	size_t most = INFO(cl_ulong, clGetDeviceInfo, device,
+			   CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+	cl_mem buffer =
+		keep_memory(clCreateBuffer(context, 0, most, NULL, &error));
+	static unsigned char large[8 << 20];
+	size_t start = most - sizeof(large), last = sizeof(large) - 4;
+
+	REFUSED(CL_INVALID_BUFFER_SIZE,
+		clCreateBuffer(context, 0, most + 1, NULL, &error));
+	memcpy(large + last, noise + 1, 4);
+	OK(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, start, sizeof(large),
+				large, UNTRACKED));
+	OK(clEnqueueCopyBuffer(queue, buffer, buffer, start + last, start, 4,
+			       UNTRACKED));
+	OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, start, sizeof(large),
+			       large, UNTRACKED));
+	assert_memory_equal(large, noise + 1, 4);
+}
+
 static void a_mapped_file_is_read_and_written(void **state)
 {
 	int fd = open("file", O_RDWR | O_CREAT | O_TRUNC, 0600);
@@ -240,6 +262,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(copies_of_any_size_and_alignment_arrive),
+		TEST(the_largest_buffer_takes_megabytes_at_its_end),
 		TEST(a_mapped_file_is_read_and_written),
 		TEST(a_write_sees_what_an_earlier_read_brings),
 		TEST(rectangles_leave_their_gaps_alone),

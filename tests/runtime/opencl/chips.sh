@@ -33,7 +33,7 @@ clinfo_agrees_with_the_file() {
 	equal "$(shown 'Global memory size')" $(($(key "$1" memory_mib) << 20))
 	equal "$(shown 'Error Correction support' | tr YN yn)" "$(key "$1" ecc)"
 	equal "$(grep -q cl_khr_fp64 stdout && echo yes || echo no)" "$(key "$1" double_precision)"
-	equal "$(grep -c __opencl_c_fp64 stdout)" "$(grep -c '^  Device Extensions .*_fp64' stdout)"
+	equal "$(grep -c __opencl_c_fp64 stdout)" "$(grep -c '^  Device Extensions  .*_fp64' stdout)"
 	# For this one it builds a kernel.
 	equal "$(shown 'Preferred work group size multiple (kernel)')" 32
 }
@@ -41,8 +41,9 @@ clinfo_agrees_with_the_file() {
 # It has no copy engine, and small grids of two dimensions.
 the_oldest_chip_copies_and_launches() {
 	# shellcheck disable=SC2016 # for the guest's shell
-	tycho vm --chip g80 -- sh -c '"$1" "$0" && "$2" "$0"' \
-		"$kernels" "$buffers_test" "$programs_test"
+	tycho vm --chip g80 -- sh -ec '"$1" "$0"
+		echo 7 >/sys/module/tycho/parameters/max_pinned_mib
+		"$2" "$0"' "$kernels" "$programs_test" "$buffers_test"
 }
 
 there_is_no_platform_without_the_gpu() {
@@ -53,7 +54,7 @@ there_is_no_platform_without_the_gpu() {
 for chip in g80 gt200 gf100 gk110 gm107; do
 	check "clinfo agrees with the file of $chip" clinfo_agrees_with_the_file $chip
 done
-check 'g80 copies and launches' the_oldest_chip_copies_and_launches
+check 'g80 launches, and copies with little memory to pin' the_oldest_chip_copies_and_launches
 if [ -d /sys/module/tycho ]; then
 	skip 'there is no platform without the GPU' 'this machine has the driver'
 else

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Stale and foreign handles, limits, and faults. */
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -205,6 +205,32 @@ static void a_fault_ends_its_event_and_says_where(void **state)
 	release_handles(&other);
 }
 
+static void keep_text(const char *text, const void *binary, size_t bytes,
+		      void *kept)
+{
+	*(char **)kept = strdup(text);
+}
+
+static void without_the_privilege_a_high_priority_is_medium(void **state)
+{
+	const cl_queue_properties list[] = { CL_QUEUE_PRIORITY_KHR,
+					     CL_QUEUE_PRIORITY_HIGH_KHR, 0 };
+	char *text = NULL;
+	cl_context own = MADE(
+		clCreateContext(NULL, 1, &device, keep_text, &text, &error));
+	cl_command_queue hinted;
+
+	start_capture(STDERR_FILENO);
+	OK(seteuid(65534));
+	hinted = clCreateCommandQueueWithProperties(own, device, list, &error);
+	OK(seteuid(0));
+	expect_text(end_capture(), "CAP_SYS_NICE");
+	OK(error | clFinish(hinted) | clReleaseCommandQueue(hinted) |
+	   clReleaseContext(own));
+	expect_text(text ?: "", "medium");
+	free(text);
+}
+
 static void a_forked_child_cannot_harm_its_parent(void **state)
 {
 	cl_mem words = new_words(1);
@@ -228,6 +254,7 @@ int main(int argc, char **argv)
 		TEST(a_command_keeps_no_handle_valid),
 		TEST(a_launch_past_a_limit_harms_nothing),
 		TEST(a_fault_ends_its_event_and_says_where),
+		TEST(without_the_privilege_a_high_priority_is_medium),
 		TEST(a_forked_child_cannot_harm_its_parent),
 	};
 

@@ -99,7 +99,8 @@ int fixture_close(void **state)
 
 static size_t next_kept(void)
 {
-	assert_true(kept.count < MAX_KEPT);
+	if (kept.count >= MAX_KEPT)
+		errx(EXIT_FAILURE, "a test has too many objects");
 	return kept.count++;
 }
 
@@ -196,8 +197,7 @@ const char *end_capture(void)
 
 	dup2(saved_fd, captured_fd);
 	close(saved_fd);
-	assert_true(bytes >= 0);
-	text[bytes] = '\0';
+	text[bytes > 0 ? bytes : 0] = '\0';
 	return text;
 }
 

@@ -12,7 +12,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <cmocka.h>
 
 extern cl_device_id device;

@@ -41,7 +41,7 @@ kernel __attribute__((reqd_work_group_size(8, 1, 1))) void in_eights(global uint
 
 kernel void greet(global uint *words, uint number)
 {
-	printf("%s %u %v2d\n", "launch", number, (int2)(1, -2));
+	printf("%s %u %v2hld\n", "launch", number, (int2)(1, -2));
 }
 
 /* The CPU or another kernel ends it. */

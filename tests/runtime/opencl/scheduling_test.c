@@ -4,8 +4,6 @@
 
 #include "fixture.h"
 
-#include <CL/cl_ext.h>
-
 /* Less than the driver's time slice, of 500 us. */
 #define PROMPT_NS 200000
 #define HOG_US 2000

@@ -121,7 +121,7 @@ static cl_int duplicate(cl_kernel kernel, cl_kernel *result)
 {
 	cl_int error = create(kernel->program, kernel->source, result);
 
-	if (error)
+	if (!*result)
 		return error;
 	memcpy((*result)->args, kernel->args,
 	       kernel->source->arg_count * sizeof(*kernel->args));
@@ -184,8 +184,7 @@ static cl_int set_handle(cl_kernel kernel, cl_uint index, const void *value)
 		bool is_image = declared->kind == CLC_ARG_IMAGE;
 		cl_mem memory = handle;
 
-		if ((memory || is_image) &&
-		    memory_check(memory, context, is_image))
+		if (memory ? memory_check(memory, context, is_image) : is_image)
 			return CL_INVALID_MEM_OBJECT;
 		if (is_image && check_image(memory, declared))
 			return check_image(memory, declared);

@@ -47,14 +47,16 @@ static size_t list_implicit(const struct request *r, struct event_need *needs)
 
 static cl_int add_needs(const struct request *r, cl_event event)
 {
-	event->needs = calloc(list_implicit(r, NULL) + r->wait_count ?: 1,
+	cl_uint listed = r->wait_count;
+
+	event->needs = calloc(listed + list_implicit(r, NULL) + 1,
 			      sizeof(*event->needs));
 	if (!event->needs)
 		return CL_OUT_OF_HOST_MEMORY;
-	event->need_count = list_implicit(r, event->needs);
-	for (cl_uint n = 0; n < r->wait_count; n++)
-		event->needs[event->need_count++] =
+	for (cl_uint n = 0; n < listed; n++)
+		event->needs[n] =
 			(struct event_need){ object_use(r->waits[n]), true };
+	event->need_count = listed + list_implicit(r, event->needs + listed);
 	if (is_in_order(r->queue) || r->type == CL_COMMAND_BARRIER)
 		r->queue->barrier = event;
 	return CL_SUCCESS;

@@ -226,7 +226,7 @@ cl_int transfer_enqueue_fill(const struct request *r, const struct box_end *to,
 	if (!f)
 		return CL_OUT_OF_HOST_MEMORY;
 	work_use(&f->work, to->memory);
-	for (size_t at = 0; at < sizeof(f->words); at += pattern_bytes)
+	for (size_t at = 0; at < DEVICE_ALIGN_BYTES; at += pattern_bytes)
 		memcpy((char *)f->words + at, pattern, pattern_bytes);
 	f->word_count = howmany(pattern_bytes, sizeof(*f->words));
 	f->box = transfer_box(to, &(struct box_end){ 0 }, region);
