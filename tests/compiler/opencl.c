@@ -10,7 +10,6 @@
 #include "lib/words.h"
 #include "opencl_platform.h"
 
-#define SOURCE(...) #__VA_ARGS__
 #define STORE(value) "kernel void k(global int *out) { *out = " value "; }"
 
 static struct platform p;
@@ -63,19 +62,19 @@ static void work_items_know_their_part_of_an_ndrange(void **state)
 	};
 
 	platform_build(
-		&p, SOURCE(kernel void k(global ulong * out) {
-			if (get_local_linear() == 15 &&
-			    get_group_id(0) == 70001)
-				for (uint d = 0; d < 4; d++) {
-					*out++ = get_global_id(d);
-					*out++ = get_global_size(d);
-					*out++ = get_group_id(d);
-					*out++ = get_num_groups(d);
-					*out++ = get_global_offset(d);
-					*out++ = get_local_id(d);
-					*out++ = get_work_dim();
-				}
-		}),
+		&p,
+		"kernel void k(global ulong *out) {"
+		"  if (get_local_linear() == 15 && get_group_id(0) == 70001)"
+		"    for (uint d = 0; d < 4; d++) {"
+		"      *out++ = get_global_id(d);"
+		"      *out++ = get_global_size(d);"
+		"      *out++ = get_group_id(d);"
+		"      *out++ = get_num_groups(d);"
+		"      *out++ = get_global_offset(d);"
+		"      *out++ = get_local_id(d);"
+		"      *out++ = get_work_dim();"
+		"    }"
+		"}",
 		"-D \"get_local_linear()=(get_local_id(0) + 4 * get_local_id(1) + 8 * get_local_id(2))\"");
 	p.environment = (struct clc_environment){
 		.global_offset = { 1ULL << 33, 5, 7 },
@@ -94,15 +93,11 @@ static void subroutines_know_the_ndrange_too(void **state)
 {
 	platform_build(
 		&p,
-		"#define TIMES_4(x) x x x x\n" SOURCE(
-			__attribute__((noinline)) void add(
-				volatile global int *out) {
-				TIMES_4(TIMES_4(TIMES_4(TIMES_4(
-					TIMES_4(*out += get_global_id(0);)))))
-			} kernel void k(global int *out) {
-				add(out);
-				add(out);
-			}),
+		"#define TIMES_4(x) x x x x\n"
+		"__attribute__((noinline)) void add(volatile global int *out) {"
+		"  TIMES_4(TIMES_4(TIMES_4(TIMES_4(TIMES_4(*out += get_global_id(0);)))))"
+		"}"
+		"kernel void k(global int *out) { add(out); add(out); }",
 		NULL);
 	p.environment.global_offset[0] = 3;
 	assert_int_equal(launch_k(), 2 * 1024 * 3);
@@ -112,16 +107,16 @@ static void a_work_group_copies_together(void **state)
 {
 	int *data = p.out.cpu;
 
-	platform_build(&p, SOURCE(kernel void k(global int *data) {
-		local int tile[100];
-		event_t done =
-			async_work_group_strided_copy(tile, data, 100, 3, 0);
-
-		wait_group_events(1, &done);
-		done = async_work_group_copy(data + 300, tile, 100, 0);
-		wait_group_events(1, &done);
-	}),
-		       NULL);
+	platform_build(
+		&p,
+		"kernel void k(global int *data) {"
+		"  local int tile[100];"
+		"  event_t done = async_work_group_strided_copy(tile, data, 100, 3, 0);"
+		"  wait_group_events(1, &done);"
+		"  done = async_work_group_copy(data + 300, tile, 100, 0);"
+		"  wait_group_events(1, &done);"
+		"}",
+		NULL);
 	for (int n = 0; n < 300; n++)
 		data[n] = n + 1;
 	p.block[0] = p.block[1] = p.block[2] = 4;
@@ -220,30 +215,22 @@ static void version_3_has_c11_atomics(void **state)
 					    64 };
 
 	platform_build(
-		&p, SOURCE(kernel void k(global atomic_long * out) {
-			local atomic_float count;
-			long id = get_global_linear_id();
-			float seen = 0;
-
-			if (!get_local_linear_id())
-				atomic_init(&count, 0);
-			work_group_barrier(CLK_LOCAL_MEM_FENCE);
-			while (!atomic_compare_exchange_weak_explicit(
-				&count, &seen, seen + 1, R, R, GROUP))
-				;
-			atomic_fetch_add_explicit(&out[0], id, R, GROUP);
-			atomic_fetch_or_explicit(&out[1], 1L << 40, R, GROUP);
-			atomic_fetch_min_explicit(&out[3], -id, R, GROUP);
-			atomic_exchange_explicit(&out[4],
-						 get_enqueued_local_size(0) * 8,
-						 R, GROUP);
-			atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE,
-					       memory_order_acq_rel, GROUP);
-			work_group_barrier(CLK_LOCAL_MEM_FENCE, GROUP);
-			atomic_store_explicit(
-				&out[2], atomic_load_explicit(&count, R, GROUP),
-				R, GROUP);
-		}),
+		&p,
+		"kernel void k(global atomic_long *out) {"
+		"  local atomic_float count;"
+		"  long id = get_global_linear_id();"
+		"  float seen = 0;"
+		"  if (!get_local_linear_id()) atomic_init(&count, 0);"
+		"  work_group_barrier(CLK_LOCAL_MEM_FENCE);"
+		"  while (!atomic_compare_exchange_weak_explicit(&count, &seen, seen + 1, R, R, GROUP)) {}"
+		"  atomic_fetch_add_explicit(&out[0], id, R, GROUP);"
+		"  atomic_fetch_or_explicit(&out[1], 1L << 40, R, GROUP);"
+		"  atomic_fetch_min_explicit(&out[3], -id, R, GROUP);"
+		"  atomic_exchange_explicit(&out[4], get_enqueued_local_size(0) * 8, R, GROUP);"
+		"  atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, GROUP);"
+		"  work_group_barrier(CLK_LOCAL_MEM_FENCE, GROUP);"
+		"  atomic_store_explicit(&out[2], atomic_load_explicit(&count, R, GROUP), R, GROUP);"
+		"}",
 		"-cl-std=CL3.0 -DR=memory_order_relaxed -DGROUP=memory_scope_work_group");
 	p.block[0] = p.block[1] = 8;
 	p.environment.global_offset[1] = 5;
@@ -415,15 +402,17 @@ static void printf_formats_vectors(void **state)
 {
 	const int *results = p.out.cpu;
 
-	platform_build(&p, SOURCE(kernel void k(global int *out) {
-		out[0] = printf("f4 = %2.2v4hlf\n", (float4)(1, 2, 3, 4));
-		printf("uc = %#v4hhx\n", (uchar4)(0xFA, 0xFB, 0xFC, 0xFD));
-		printf("%c %v3hd %-4s| %v2ld %.1f %hhd 100%% %v16hlu %v3hlg\n",
-		       'x', (short3)(-1, 2, -3), "ab", (long2)(-1, 1L << 40),
-		       2.5f, (char)-2, (uint16)(7), (float3)(0.5f));
-		out[1] = printf("%v5d", 1);
-	}),
-		       "-w");
+	platform_build(
+		&p,
+		"kernel void k(global int *out) {"
+		"  out[0] = printf(\"f4 = %2.2v4hlf\\n\", (float4)(1, 2, 3, 4));"
+		"  printf(\"uc = %#v4hhx\\n\", (uchar4)(0xFA, 0xFB, 0xFC, 0xFD));"
+		"  printf(\"%c %v3hd %-4s| %v2ld %.1f %hhd 100%% %v16hlu %v3hlg\\n\","
+		"         'x', (short3)(-1, 2, -3), \"ab\", (long2)(-1, 1L << 40),"
+		"         2.5f, (char)-2, (uint16)(7), (float3)(0.5f));"
+		"  out[1] = printf(\"%v5d\", 1);"
+		"}",
+		"-w");
 	assert_prints(
 		4096,
 		"f4 = 1.00,2.00,3.00,4.00\nuc = 0xfa,0xfb,0xfc,0xfd\n"
@@ -434,10 +423,10 @@ static void printf_formats_vectors(void **state)
 
 static void printf_fails_when_its_buffer_is_full(void **state)
 {
-	platform_build(&p, SOURCE(kernel void k(global int *out) {
-		atomic_add(out, printf("%d", 7));
-	}),
-		       NULL);
+	platform_build(
+		&p,
+		"kernel void k(global int *out) { atomic_add(out, printf(\"%d\", 7)); }",
+		NULL);
 	p.block[0] = 64;
 	/* A header, and five records of three words. */
 	assert_prints(8 + 5 * 24, "77777");
@@ -463,10 +452,12 @@ static void tgamma_of_singles_is_within_16_ulp(void **state)
 	const int count = 64 * 256;
 	float *values = p.out.cpu;
 
-	platform_build(&p, SOURCE(kernel void k(global float2 * out) {
-		out[get_global_id(0)].y = tgamma(out[get_global_id(0)]).x;
-	}),
-		       NULL);
+	platform_build(
+		&p,
+		"kernel void k(global float2 *out) {"
+		"  out[get_global_id(0)].y = tgamma(out[get_global_id(0)]).x;"
+		"}",
+		NULL);
 	for (size_t n = 0; n < count; n++)
 		values[2 * n] =
 			(float)(-45 + 80.03 * ((double)n + 0.3) / count);
@@ -474,7 +465,7 @@ static void tgamma_of_singles_is_within_16_ulp(void **state)
 	p.block[0] = 256;
 	launch_k();
 	for (size_t n = 0; n < count; n++) {
-		double exact = tgamma(values[2 * n]);
+		double exact = tgamma((double)values[2 * n]);
 		float size = fabsf((float)exact);
 
 		if (!(fabs(values[2 * n + 1] - exact) <=

@@ -15,12 +15,14 @@ static const struct kind {
 	int axes, size[3];
 	bool is_array;
 } kinds[] = {
+	/* clang-format off */
 	{ "2d", "xy", "2", CL_MEM_OBJECT_IMAGE2D, 2, { 5, 3, 1 } },
 	{ "3d", "xyzw", "4", CL_MEM_OBJECT_IMAGE3D, 3, { 5, 3, 4 } },
 	{ "1d", "x", "", CL_MEM_OBJECT_IMAGE1D, 1, { 5, 1, 1 } },
 	{ "1d_array", "xz", "2", CL_MEM_OBJECT_IMAGE1D_ARRAY, 1, { 5, 1, 4 }, true },
 	{ "2d_array", "xyzw", "4", CL_MEM_OBJECT_IMAGE2D_ARRAY, 2, { 5, 3, 4 }, true },
 	{ "1d_buffer", "x", "", CL_MEM_OBJECT_IMAGE1D_BUFFER, 1, { 5, 1, 1 } },
+	/* clang-format on */
 };
 
 static const char source[] =
@@ -68,8 +70,8 @@ static int close_chip(void **state)
 static void build_for(const struct kind *kind)
 {
 	platform_build(&p, source,
-		       text_of("-DIMAGE=image%s_t -DAT=%s -DN=%s %s", kind->name,
-			       kind->coordinate, kind->n,
+		       text_of("-DIMAGE=image%s_t -DAT=%s -DN=%s %s",
+			       kind->name, kind->coordinate, kind->n,
 			       kind->type == CL_MEM_OBJECT_IMAGE1D_BUFFER ?
 				       "" :
 				       "-DSAMPLES"));
@@ -151,8 +153,8 @@ static double sample(const struct image *image, const struct sampler *s,
 		weights[axis] =
 			locate(s, point[axis], kind->size[axis], texels[axis]);
 	if (kind->is_array)
-		texels[2][0] = (int)fmin(fmax(rintf(point[2]), 0),
-					 kind->size[2] - 1);
+		texels[2][0] =
+			(int)fmin(fmax(rintf(point[2]), 0), kind->size[2] - 1);
 	for (int corner = 0; corner < 8; corner++) {
 		double weight = 1;
 		int at[3];
@@ -178,24 +180,26 @@ static void scatter_points(const struct kind *kind, bool is_normalized,
 	for (int n = 0; n < 4 * POINTS; n++) {
 		int range = is_normalized && n % 4 < kind->axes ? 3 : 9;
 
-		at[n] = (float)(random() % ((long)range * steps)) / (float)steps -
+		at[n] = (float)(random() % ((long)range * steps)) /
+				(float)steps -
 			(float)range / 3;
 	}
 }
 
 static void assert_sampled(const struct image *image, const struct sampler *s)
 {
-	const float(*out)[4] = p.out.cpu, (*at)[4] = points.cpu;
+	const float (*out)[4] = p.out.cpu, (*at)[4] = points.cpu;
 
 	for (int n = 0; n < POINTS; n++) {
 		double expected = sample(image, s, at[n]);
 
 		if (!(fabs(out[n][0] - expected) <= 1e-5) || out[n][1] ||
 		    out[n][2] || out[n][3] != 1)
-			fail_msg("%s, sampler %d %#x %#x, at %g %g %g: %g, not %g",
-				 image->kind->name, s->is_normalized, s->mode,
-				 s->filter, at[n][0], at[n][1], at[n][2],
-				 out[n][0], expected);
+			fail_msg(
+				"%s, sampler %d %#x %#x, at %g %g %g: %g, not %g",
+				image->kind->name, s->is_normalized, s->mode,
+				s->filter, at[n][0], at[n][1], at[n][2],
+				out[n][0], expected);
 	}
 }
 
@@ -227,7 +231,7 @@ static void check_samplers(const struct image *image)
 static void every_kind_of_image_is_read_written_and_sampled(void **state)
 {
 	const cl_image_format format = { CL_R, CL_FLOAT };
-	float(*out)[4] = p.out.cpu, (*point)[4] = points.cpu;
+	float (*out)[4] = p.out.cpu, (*point)[4] = points.cpu;
 
 	for (const struct kind *k = kinds; k < kinds + COUNT(kinds); k++) {
 		struct image in = make_image(k, format, sizeof(float));
@@ -247,7 +251,8 @@ static void every_kind_of_image_is_read_written_and_sampled(void **state)
 		launch("copyf", count, &in,
 		       (struct gpu_arg)GPU_ARG(to.description.address));
 		for (int n = 0; n < count; n++) {
-			assert_true(out[n][0] == *(float *)texel_at(&in, at[n]));
+			assert_true(out[n][0] ==
+				    *(float *)texel_at(&in, at[n]));
 			assert_true(*(float *)texel_at(&to, at[n]) == n + 1);
 		}
 		if (k->type != CL_MEM_OBJECT_IMAGE1D_BUFFER)
@@ -264,6 +269,7 @@ static const struct channel_type {
 	uint32_t stored[4];
 	double read[4];
 } channel_types[] = {
+	/* clang-format off */
 	{ CL_UNORM_INT8, 1, "copyf", { 0.5, 2, -1, 0.2 }, { 128, 255, 0, 51 }, { 128 / 255., 1, 0, 0.2 } },
 	{ CL_UNORM_INT16, 2, "copyf", { 0.5, 2, NAN, 0.2 }, { 32768, 65535, 0, 13107 }, { 32768 / 65535., 1, 0, 0.2 } },
 	{ CL_SNORM_INT8, 1, "copyf", { 0.5, 2, -3, -0.25 }, { 64, 127, -127, -32 }, { 64 / 127., 1, -1, -32 / 127. } },
@@ -276,6 +282,7 @@ static const struct channel_type {
 	{ CL_UNSIGNED_INT8, 1, "copyui", { 5, 300, 200, 7 }, { 5, 255, 200, 7 }, { 5, 255, 200, 7 } },
 	{ CL_UNSIGNED_INT16, 2, "copyui", { 5, 1e6, 40000, 7 }, { 5, 65535, 40000, 7 }, { 5, 65535, 40000, 7 } },
 	{ CL_UNSIGNED_INT32, 4, "copyui", { 5, 1e6, 2e9, 7 }, { 5, 1000000, 2000000000, 7 }, { 5, 1e6, 2e9, 7 } },
+	/* clang-format on */
 };
 
 /* The components that are in memory, and those that a read gives. */
@@ -369,7 +376,8 @@ static void kernels_can_ask_about_an_image(void **state)
 
 static void impossible_images_are_refused(void **state)
 {
-	const cl_image_format good = { CL_R, CL_FLOAT }, bad = { CL_BGRA, CL_FLOAT };
+	const cl_image_format good = { CL_R, CL_FLOAT },
+			      bad = { CL_BGRA, CL_FLOAT };
 	cl_image_desc shape = { CL_MEM_OBJECT_IMAGE3D, 4, 4, 4 };
 	struct clc_image image;
 
@@ -383,7 +391,8 @@ static void impossible_images_are_refused(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(every_kind_of_image_is_read_written_and_sampled),
+		cmocka_unit_test(
+			every_kind_of_image_is_read_written_and_sampled),
 		cmocka_unit_test(every_format_is_read_and_written),
 		cmocka_unit_test(kernels_can_ask_about_an_image),
 		cmocka_unit_test(impossible_images_are_refused),

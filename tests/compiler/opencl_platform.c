@@ -32,6 +32,7 @@ static void forget_program(struct platform *p)
 	p->object = NULL;
 	clc_free(p->program);
 	free(p->log);
+	p->log = NULL;
 }
 
 void platform_close(struct platform *p)

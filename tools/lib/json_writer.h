@@ -30,8 +30,8 @@ static inline const char *text_in(struct json_object *of, const char *key)
 }
 
 /* Likewise an element of a member, or NULL if that is no array or too short. */
-static inline struct json_object *element_in(struct json_object *of, const char *key,
-				   size_t index)
+static inline struct json_object *element_in(struct json_object *of,
+					     const char *key, size_t index)
 {
 	struct json_object *array = json_object_object_get(of, key);
 

@@ -40,9 +40,10 @@ static const char *absolute_setting(const char *variable, const char *below)
 /* NULL unless it is our own. */
 static const char *find_directory(void)
 {
-	const char *top = absolute_setting("TYCHO_CACHE", "") ?:
-			  absolute_setting("XDG_CACHE_HOME", "/tycho") ?:
-			  absolute_setting("HOME", "/.cache/tycho");
+	const char *top =
+		absolute_setting("TYCHO_CACHE", "")		     ?:
+			absolute_setting("XDG_CACHE_HOME", "/tycho") ?:
+			absolute_setting("HOME", "/.cache/tycho");
 	struct stat status;
 	char *path;
 
@@ -132,8 +133,8 @@ static void trim(const char *directory)
 		struct stat status = { 0 };
 
 		stat(found.gl_pathv[n], &status);
-		files[n] = (struct file_use){ found.gl_pathv[n], status.st_mtime,
-					      status.st_size };
+		files[n] = (struct file_use){ found.gl_pathv[n],
+					      status.st_mtime, status.st_size };
 	}
 	if (files)
 		qsort(files, found.gl_pathc, sizeof(*files), latest_first);

@@ -27,7 +27,8 @@ static struct header header_of(uint32_t type, const struct tycho_limits *chip,
 
 	return (struct header){
 		MAGIC,
-		bytes ? checksum(bytes->data + summed, bytes->bytes - summed) : 0,
+		bytes ? checksum(bytes->data + summed, bytes->bytes - summed) :
+			0,
 		VERSION,
 		type,
 		chip->capability,

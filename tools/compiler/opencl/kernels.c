@@ -64,7 +64,8 @@ static struct words read_node(const char *metadata, const char *line,
 		at += *at == '!';
 		item = take_name(&at);
 		/* vec_type_hint has a value only for the sake of its type. */
-		if (starts_with(item, "i32 ") && strcmp(item, "i32 poison") != 0)
+		if (starts_with(item, "i32 ") &&
+		    strcmp(item, "i32 poison") != 0)
 			item += strlen("i32 ");
 		words_add(&items, item);
 		at += strspn(at, ", ");
@@ -75,7 +76,8 @@ static struct words read_node(const char *metadata, const char *line,
 /* From "<4 x i32> poison" and "0", for not signed, to "uint4". */
 static const char *hinted_type(const struct words *hint)
 {
-	static const char *const integers[] = { "char", "short", "int", "long" };
+	static const char *const integers[] = { "char", "short", "int",
+						"long" };
 	const char *type = hint->at[0], *count = "";
 	long bits;
 
@@ -195,7 +197,9 @@ void opencl_adapt_ir(FILE *out, const char *ir, void *context)
 	const struct kernel_reader *reader = context;
 	const char *metadata = strstr(ir, "\n!") ?: "";
 
-	json_add_bool(reader->description, "prints", strstr(ir, " @printf(") || strstr(ir, " @__tycho_printf_singles("));
+	json_add_bool(reader->description, "prints",
+		      strstr(ir, " @printf(") ||
+			      strstr(ir, " @__tycho_printf_singles("));
 	json_add_array(reader->description, "kernels");
 	while (*ir) {
 		size_t length = strcspn(ir, "\n");

@@ -10,14 +10,14 @@
 #define GLOBAL __attribute__((__address_space__(1)))
 #define CONSTANT __attribute__((__address_space__(4)))
 
-#define ENVIRONMENT_WORD(field, word)                                         \
-	({                                                                    \
-		__u32 value;                                                  \
-		__asm__("mov.u32 %0, %%envreg%1;"                             \
-			: "=r"(value)                                         \
-			: "n"(offsetof(struct clc_environment, field) / 4 +   \
-			      (word)));                                       \
-		value;                                                        \
+#define ENVIRONMENT_WORD(field, word)                                       \
+	({                                                                  \
+		__u32 value;                                                \
+		__asm__("mov.u32 %0, %%envreg%1;"                           \
+			: "=r"(value)                                       \
+			: "n"(offsetof(struct clc_environment, field) / 4 + \
+			      (word)));                                     \
+		value;                                                      \
 	})
 
 #define ENVIRONMENT_32(field) ENVIRONMENT_WORD(field, 0)

@@ -4,18 +4,19 @@
 
 #include "compiler/devlib/opencl/environment.h"
 
-#define TEX(type, view, at)                                                   \
-	({                                                                    \
-		__u32 r, g, b, a;                                             \
-		__asm__("tex.3d.v4.u32." type                                 \
-			" {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"          \
-			: "=r"(r), "=r"(g), "=r"(b), "=r"(a)                  \
-			: "l"(view), "r"((at).x), "r"((at).y), "r"((at).z));  \
-		(quad){ r, g, b, a };                                         \
+#define TEX(type, view, at)                                                  \
+	({                                                                   \
+		__u32 r, g, b, a;                                            \
+		__asm__("tex.3d.v4.u32." type                                \
+			" {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"         \
+			: "=r"(r), "=r"(g), "=r"(b), "=r"(a)                 \
+			: "l"(view), "r"((at).x), "r"((at).y), "r"((at).z)); \
+		(quad){ r, g, b, a };                                        \
 	})
 
 /* Clang makes each sampler in the source with this. */
-CONSTANT void *make_sampler(int bits) __asm__("__translate_sampler_initializer");
+CONSTANT void *
+make_sampler(int bits) __asm__("__translate_sampler_initializer");
 
 CONSTANT void *make_sampler(int bits)
 {
@@ -44,7 +45,8 @@ static quad colour_of(unsigned long image, quad texel, __u32 one)
 {
 	__u32 swizzle = image_at(image)->read_swizzle;
 
-	return (quad){ pick(texel, swizzle, one), pick(texel, swizzle >> 8, one),
+	return (quad){ pick(texel, swizzle, one),
+		       pick(texel, swizzle >> 8, one),
 		       pick(texel, swizzle >> 16, one),
 		       pick(texel, swizzle >> 24, one) };
 }

@@ -73,10 +73,9 @@ static GLOBAL char *reserve(__u32 bytes)
 	do {
 		if (bytes > buffer->capacity_bytes - used)
 			return NULL;
-	} while (!__atomic_compare_exchange_n(&buffer->used_bytes, &used,
-					      used + bytes, false,
-					      __ATOMIC_RELAXED,
-					      __ATOMIC_RELAXED));
+	} while (!__atomic_compare_exchange_n(
+		&buffer->used_bytes, &used, used + bytes, false,
+		__ATOMIC_RELAXED, __ATOMIC_RELAXED));
 	return &buffer->records[used];
 }
 
@@ -102,17 +101,17 @@ record_call(const char *format, va_list arguments, __u32 real_bytes)
 	return 0;
 }
 
-#define PRINT(name, REAL)                                                    \
-	int name(CONSTANT const char *format, ...)                           \
-	{                                                                    \
-		va_list arguments;                                           \
-		int result;                                                  \
-									     \
-		va_start(arguments, format);                                 \
-		result = record_call((const char *)format, arguments,        \
-				     sizeof(REAL));                          \
-		va_end(arguments);                                           \
-		return result;                                               \
+#define PRINT(name, REAL)                                             \
+	int name(CONSTANT const char *format, ...)                    \
+	{                                                             \
+		va_list arguments;                                    \
+		int result;                                           \
+                                                                      \
+		va_start(arguments, format);                          \
+		result = record_call((const char *)format, arguments, \
+				     sizeof(REAL));                   \
+		va_end(arguments);                                    \
+		return result;                                        \
 	}
 
 /* clang-format off */

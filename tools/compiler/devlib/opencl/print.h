@@ -84,13 +84,15 @@ static inline bool clc_read_conversion(const char *text,
 	c->is_real = clc_is_one_of(*at, "fFeEgGaA");
 	if (c->elements > 1) {
 		c->element_bytes = size ?: 4;
-		c->bytes = c->element_bytes * (c->elements + (c->elements == 3));
+		c->bytes =
+			c->element_bytes * (c->elements + (c->elements == 3));
 		return c->is_real ? c->element_bytes >= 4 :
 				    clc_is_one_of(*at, "diouxX");
 	}
 	c->element_bytes = c->is_real		    ? real_bytes :
 			   *at == 's' || *at == 'p' ? 8 :
-						      size ?: 4;
+			   size			    ?:
+						      4;
 	c->bytes = *at == '%' ? 0 : c->element_bytes == 8 ? 8 : 4;
 	return c->is_real || clc_is_one_of(*at, "diouxXcsp%");
 }

@@ -3,7 +3,7 @@
 #include "compiler/devlib/opencl/environment.h"
 
 #define BUILTIN __attribute__((__overloadable__, __const__, __always_inline__))
-#define BY_AXIS(read, field, beyond) \
+#define BY_AXIS(read, field, beyond)  \
 	(axis == 0 ? read(field[0]) : \
 	 axis == 1 ? read(field[1]) : \
 	 axis == 2 ? read(field[2]) : \

@@ -7,7 +7,11 @@
 #define ZERO CLC_SWIZZLE_ZERO
 #define ONE CLC_SWIZZLE_ONE
 
-enum allowed_types { ANY_TYPE, ONLY_BYTES, NO_INTEGERS };
+enum allowed_types {
+	ANY_TYPE,
+	ONLY_BYTES,
+	NO_INTEGERS,
+};
 
 /* A border's texels are zeros, so the swizzle gives it the right alpha too. */
 static const struct order {
@@ -148,7 +152,8 @@ bool clc_image_describe(const cl_image_format *format,
 	image->read_swizzle = f.order->read_swizzle;
 	image->write_swizzle = f.order->write_swizzle;
 	for (size_t n = 0; n < sizeof(image->views) / sizeof(view); n++) {
-		size_t mode = n / 4, is_linear = n / 2 % 2, is_normalized = n % 2;
+		size_t mode = n / 4, is_linear = n / 2 % 2,
+		       is_normalized = n % 2;
 		struct tycho_image *to =
 			&image->views[mode][is_linear][is_normalized];
 

@@ -91,7 +91,7 @@ int clc_options_read(const char *text, bool are_for_linker,
 
 	*options = (struct clc_options){
 		.flags = calloc(room, sizeof(*options->flags)),
-		.storage = malloc(room),
+		.storage = calloc(1, room),
 	};
 	if (!options->flags || !options->storage)
 		return -ENOMEM;

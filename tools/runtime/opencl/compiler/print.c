@@ -82,7 +82,8 @@ static void put_record(FILE *out, struct text rest, unsigned int real_bytes)
 		for (size_t n = 0; c.bytes && n < c.elements; n++) {
 			if (n)
 				fputc(',', out);
-			put_element(out, format, &c, data + n * c.element_bytes);
+			put_element(out, format, &c,
+				    data + n * c.element_bytes);
 		}
 		format += c.length;
 	}
@@ -96,8 +97,8 @@ void clc_print_reset(struct clc_print_buffer *buffer, size_t bytes)
 
 void clc_print_flush(struct clc_print_buffer *buffer, size_t bytes, FILE *out)
 {
-	struct text rest = { buffer->records, MIN(buffer->used_bytes,
-						  bytes - sizeof(*buffer)) };
+	struct text rest = { buffer->records,
+			     MIN(buffer->used_bytes, bytes - sizeof(*buffer)) };
 	struct clc_print_record record;
 	const char *header;
 
