@@ -107,12 +107,35 @@ static void put_keeping(FILE *out, struct line line)
 		length - 1, line.start + 1, length, line.start);
 }
 
+/*
+ * Clang takes a static variable that host code does not name for unchanging, but
+ * cuModuleGetGlobal() can reach it. A constant one looks like a const table here, so it
+ * counts only if it starts as zero. Returns where to say so in the line, or NULL.
+ */
+static const char *written_by_host(struct line line)
+{
+	if (!starts_with(line.start, "@_ZL"))
+		return NULL;
+	if (find(line, " = internal addrspace(1) global "))
+		return find(line, " global ");
+	if (is_const_variable(line) &&
+	    (find(line, " zeroinitializer, align ") ||
+	     find(line, " 0, align ") || find(line, " null, align ") ||
+	     find(line, " 0.000000e+00, align ")))
+		return find(line, " constant ");
+	return NULL;
+}
+
 void llvm_correct_device_ir(FILE *out, const char *ir)
 {
 	bool pads = strstr(ir, THREE_ELEMENTS);
 	unsigned int metadata = FIRST_METADATA;
 
 	for_each_line(line, ir) {
+		const char *kind = is_managed(line) ? NULL :
+						      written_by_host(line);
+		bool is_variable = *line.start == '@';
+
 		if (is_managed(line)) {
 			const char *section = find(line, MANAGED_SECTION);
 
@@ -129,7 +152,12 @@ void llvm_correct_device_ir(FILE *out, const char *ir)
 			put_padded(out, line);
 			fputc('\n', out);
 		}
-		if (pads && *line.start == '@')
+		if (kind) {
+			put(out, line.start, kind);
+			fputs(" externally_initialized", out);
+			line.start = kind;
+		}
+		if (pads && is_variable)
 			put_padded(out, line);
 		else
 			put(out, line.start, line.end);
