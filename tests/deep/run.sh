@@ -145,7 +145,7 @@ part_asan() {
 	configure_asan
 	build_all asan
 	run_tests --build build/asan --slower 10 \
-		--without 'guest|install|^cuda|^kernel-|^probe|^runner|^vm-' ${TESTS:-}
+		--without 'guest|install|^cuda|^kernel-|^opencl-chips|^probe|^runner|^vm-' ${TESTS:-}
 }
 
 # The tests that run the emulator on several threads.

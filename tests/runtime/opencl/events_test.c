@@ -112,6 +112,32 @@ static void callbacks_run_while_the_program_makes_no_call(void **state)
 	assert_int_equal(word_at(words, 0), 12);
 }
 
+static pthread_mutex_t mutex = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+
+/* In the thread that has the mutex, locking it fails. */
+static void count_under_mutex(cl_event event, cl_int status, void *count)
+{
+	if (pthread_mutex_lock(&mutex))
+		return;
+	__atomic_fetch_add((int *)count, 1, __ATOMIC_RELEASE);
+	pthread_mutex_unlock(&mutex);
+}
+
+static void a_callback_may_need_a_mutex_of_the_caller(void **state)
+{
+	cl_event gate = new_user_event();
+	cl_event event = append(queue, new_words(ITEMS), 1, gate);
+	int count = 0;
+
+	OK(clSetEventCallback(event, CL_SUBMITTED, count_under_mutex, &count));
+	OK(clSetEventCallback(event, CL_COMPLETE, count_under_mutex, &count));
+	pthread_mutex_lock(&mutex);
+	error = clSetUserEventStatus(gate, CL_COMPLETE) ?: clFinish(queue);
+	pthread_mutex_unlock(&mutex);
+	OK(error);
+	await_count(&count, 2);
+}
+
 static cl_ulong time_of(cl_event event, cl_profiling_info name)
 {
 	return INFO(cl_ulong, clGetEventProfilingInfo, event, name);
@@ -222,6 +248,7 @@ int main(int argc, char **argv)
 		TEST(a_marker_waits_for_all_before_it),
 		TEST(a_failed_user_event_cancels_what_waits_for_it),
 		TEST(callbacks_run_while_the_program_makes_no_call),
+		TEST(a_callback_may_need_a_mutex_of_the_caller),
 		TEST(profiled_times_are_in_order_and_grow_with_the_work),
 		TEST(finishing_does_not_wait_for_later_commands),
 		TEST(threads_share_a_queue),

@@ -25,7 +25,7 @@ opencl_client = executable('client', 'client.c', dependencies: opencl_loader_dep
 test(
   'opencl-tools',
   files('tools.sh'),
-  args: opencl_client,
+  args: [opencl_client, opencl_tests['images'].full_path(), opencl_kernels],
   protocol: 'tap',
   suite: ['guest', 'shared'],
   timeout: 180,

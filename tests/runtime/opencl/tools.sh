@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# Usage: tools.sh CLIENT
+# Usage: tools.sh CLIENT IMAGES-TEST KERNELS.cl
 # Tycho's tools on an OpenCL program. Each of its launches has 250 groups of 128.
 # shellcheck source=../../tap.sh
 . "$(dirname "$0")/../../tap.sh"
@@ -8,6 +8,8 @@
 . "$(dirname "$0")/../../libgpu/commands.sh"
 
 client=$1
+images_test=$2
+kernels=$3
 
 prof_has_launches_lines_and_copies() {
 	exits 0 tycho prof --json=prof.json -- "$client" 3
@@ -41,8 +43,15 @@ latency_preempts_it() {
 	holds latency.json '.load == "command" and .samples == 10 and .saving_samples > 0'
 }
 
+# Its shadow memory takes the addresses that the GPU has.
+runs_under_asan() {
+	exits 0 env LD_PRELOAD=libasan.so.8 "$images_test" "$kernels"
+	equal "$(cat stderr)" ''
+}
+
 check 'tycho prof has its launches, source lines and copies' prof_has_launches_lines_and_copies
 check 'tycho trace shows it on the SMs of tycho chrt' trace_shows_the_sms_of_chrt
 check 'tycho check finds the planted bugs, and no others' check_finds_the_planted_bugs_alone
 check 'tycho latency preempts it as a load' latency_preempts_it
+check 'a program runs under AddressSanitizer, and leaks nothing' runs_under_asan
 finish

@@ -50,6 +50,7 @@ static size_t quarantined_bytes;
 
 static const struct gpu_buffer_options options[MEMORY_KINDS] = {
 	[MEMORY_DEVICE] = { GPU_BUFFER_DEVICE | GPU_BUFFER_SHAREABLE },
+	[MEMORY_SYSTEM] = { GPU_BUFFER_SYSTEM },
 	[MEMORY_HOST] = { GPU_BUFFER_SYSTEM | GPU_BUFFER_SAME_ADDRESS },
 	[MEMORY_MANAGED] = { GPU_BUFFER_MANAGED | GPU_BUFFER_SAME_ADDRESS },
 };

@@ -7,9 +7,10 @@
 
 #define MEMORY_ALIGN 256
 
-/* The CPU sees the last two at their GPU addresses. */
 enum memory_kind {
 	MEMORY_DEVICE,
+	MEMORY_SYSTEM,
+	/* The CPU sees these two at their GPU addresses, unless a sanitizer has taken those. */
 	MEMORY_HOST,
 	MEMORY_MANAGED,
 	MEMORY_KINDS

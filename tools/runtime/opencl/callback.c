@@ -3,9 +3,20 @@
 
 #include <stdlib.h>
 
+#include "lib/clock.h"
 #include "runtime/opencl/object.h"
+#include "runtime/opencl/thread.h"
 
-static STAILQ_HEAD(, callback) posted = STAILQ_HEAD_INITIALIZER(posted);
+#define COURTESY_NS 20000000
+
+STAILQ_HEAD(callback_line, callback);
+
+static struct callback_line posted = STAILQ_HEAD_INITIALIZER(posted);
+static struct callback_line handed = STAILQ_HEAD_INITIALIZER(handed);
+/* Some that were handed over have yet to return. */
+static bool is_busy;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static __thread bool is_server;
 
 cl_int callback_add(struct callback_list *list, const struct callback *model)
 {
@@ -59,15 +70,56 @@ static void run(const struct callback *c)
 		free(c->subject);
 }
 
-bool callbacks_run(void)
+static void run_all(struct callback_line *line)
 {
-	bool any = !STAILQ_EMPTY(&posted);
 	struct callback *callback;
 
-	while ((callback = STAILQ_FIRST(&posted))) {
-		STAILQ_REMOVE_HEAD(&posted, link);
+	while ((callback = STAILQ_FIRST(line))) {
+		STAILQ_REMOVE_HEAD(line, link);
 		run(callback);
 		free(callback);
 	}
-	return any;
+}
+
+void callbacks_run(void)
+{
+	run_all(&posted);
+}
+
+static void *serve(void *unused)
+{
+	is_server = true;
+	pthread_mutex_lock(&runtime.lock);
+	for (;;) {
+		run_all(&handed);
+		/* Those of the objects that went with an event. */
+		callbacks_hand_over();
+		is_busy = !STAILQ_EMPTY(&handed);
+		pthread_cond_broadcast(&changed);
+		if (!is_busy)
+			pthread_cond_wait(&changed, &runtime.lock);
+	}
+	return NULL;
+}
+
+void callbacks_hand_over(void)
+{
+	static bool has_server;
+
+	if (STAILQ_EMPTY(&posted))
+		return;
+	has_server = has_server || thread_start(serve, NULL);
+	if (!has_server)
+		return;
+	STAILQ_CONCAT(&handed, &posted);
+	is_busy = true;
+	pthread_cond_broadcast(&changed);
+}
+
+void callbacks_await(void)
+{
+	uint64_t until_ns = is_busy ? monotonic_ns() + COURTESY_NS : 0;
+
+	while (is_busy && !is_server && thread_sleep(&changed, until_ns))
+		;
 }

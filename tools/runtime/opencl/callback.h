@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The program's functions. They may call the API, so one whose time has come is only
- * posted, and runs when some thread can give up the lock.
+ * posted, and runs when the call that caused it gives up the lock.
+ *
+ * Any call may find that a command has ended, though, while the program holds a mutex
+ * that the command's callback needs. Such callbacks are handed to a thread of their own.
  */
 #ifndef CALLBACK_H
 #define CALLBACK_H
@@ -34,7 +37,10 @@ cl_int callback_add(struct callback_list *list, const struct callback *model);
 struct callback *callback_take(struct callback_list *list);
 void callback_post(struct callback *callback);
 void callbacks_post_all(struct callback_list *list);
-/* Returns whether any ran, and so whether the lock was dropped. */
-bool callbacks_run(void);
+/* Runs the posted ones without the lock. */
+void callbacks_run(void);
+void callbacks_hand_over(void);
+/* Gives those that were handed over a moment to run. Many programs expect that of a wait. */
+void callbacks_await(void);
 
 #endif

@@ -226,6 +226,7 @@ static cl_int finish(cl_command_queue queue)
 		schedule_wait(last);
 	error = queue->context->group.failure;
 	object_drop(queue);
+	callbacks_await();
 	return error;
 }
 

@@ -148,6 +148,7 @@ static cl_int wait_for(cl_uint count, const cl_event *events)
 			error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 		object_drop(events[n]);
 	}
+	callbacks_await();
 	return error;
 }
 

@@ -197,7 +197,7 @@ static cl_int check_resources(const struct launch *l, cl_context context)
 
 static cl_int add_print_buffer(struct launch *l)
 {
-	if (pool_take(DEVICE_PRINT_BYTES, MEMORY_HOST, &l->print_buffer))
+	if (pool_take(DEVICE_PRINT_BYTES, MEMORY_SYSTEM, &l->print_buffer))
 		return CL_OUT_OF_RESOURCES;
 	clc_print_reset((struct clc_print_buffer *)l->print_buffer.cpu,
 			DEVICE_PRINT_BYTES);

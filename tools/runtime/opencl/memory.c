@@ -102,7 +102,7 @@ cl_int memory_allocate(cl_mem memory, void *host)
 	/* Commands that have ended may still hold objects that the program has released. */
 	schedule_advance(memory->context);
 	if (pool_allocate(memory->bytes,
-			  memory_is_pinned(memory) ? MEMORY_HOST :
+			  memory_is_pinned(memory) ? MEMORY_SYSTEM :
 						     MEMORY_DEVICE,
 			  &memory->storage))
 		return CL_MEM_OBJECT_ALLOCATION_FAILURE;
@@ -171,7 +171,8 @@ cl_mem memory_find_pinned(uint64_t address, uint64_t bytes)
 
 	LIST_FOREACH(memory, &pinned, pinned_link)
 		if (bytes <= memory->bytes &&
-		    address - memory->storage.address <= memory->bytes - bytes)
+		    address - (uintptr_t)memory->storage.cpu <=
+			    memory->bytes - bytes)
 			return memory;
 	return NULL;
 }

@@ -35,6 +35,7 @@ shared_library(
   'sampler.c',
   'schedule.c',
   'texel.c',
+  'thread.c',
   'transfer.c',
   'work.c',
   c_args: [opencl_args, '-DTYCHO_VERSION="@0@"'.format(meson.project_version())],

@@ -82,6 +82,8 @@ cl_int request_enqueue(const struct request *r, struct work *work)
 		*r->event = event;
 	else
 		object_release(&event_type, event);
+	if (r->blocks)
+		callbacks_await();
 	return error;
 }
 

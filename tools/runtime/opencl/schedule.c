@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "runtime/opencl/schedule.h"
 
-#include <signal.h>
 #include <stdlib.h>
-#include <time.h>
 
-/* How soon a wait does a watcher's work, should that be stuck in a callback. */
-#define PATIENCE_S 1
+#include "lib/clock.h"
+#include "runtime/opencl/thread.h"
+
+/* How soon a wait does a watcher's work, should that not have started. */
+#define PATIENCE_NS 1000000000
 
 /* Signalled when an event's status changes. */
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
@@ -177,22 +178,13 @@ static void *watch(void *handle)
 	return NULL;
 }
 
-/* The program's signals are for its own threads. */
 static bool start_watcher(cl_command_queue queue)
 {
-	sigset_t all, before;
-	pthread_t thread;
-
 	if (queue->has_watcher || TAILQ_EMPTY(&queue->submitted))
 		return false;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	queue->has_watcher = !pthread_create(&thread, NULL, watch, queue);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (queue->has_watcher) {
+	queue->has_watcher = thread_start(watch, queue);
+	if (queue->has_watcher)
 		object_hold(queue);
-		pthread_detach(thread);
-	}
 	return false;
 }
 
@@ -231,8 +223,10 @@ void schedule_advance(cl_context context)
 {
 	bool again = true;
 
-	if (context->is_lost)
+	if (context->is_lost) {
+		callbacks_hand_over();
 		return;
+	}
 	object_hold(context);
 	while (again && !context->group.failure) {
 		again = visit_queues(context, finish_ended);
@@ -243,6 +237,7 @@ void schedule_advance(cl_context context)
 	else if (context->is_watched || visit_queues(context, has_held))
 		visit_queues(context, start_watcher);
 	object_drop(context);
+	callbacks_hand_over();
 }
 
 void schedule_watch(cl_context context)
@@ -263,16 +258,10 @@ void schedule_add(cl_event event)
 static void sleep_on(cl_event event)
 {
 	struct queue_group *group = &event->context->group;
-	struct timespec until;
 
-	if (event->work && event->status == CL_SUBMITTED && !group->failure) {
+	if (event->work && event->status == CL_SUBMITTED && !group->failure)
 		command_wait(group, &event->work->command);
-		return;
-	}
-	clock_gettime(CLOCK_MONOTONIC, &until);
-	until.tv_sec += PATIENCE_S;
-	if (pthread_cond_clockwait(&changed, &runtime.lock, CLOCK_MONOTONIC,
-				   &until))
+	else if (!thread_sleep(&changed, monotonic_ns() + PATIENCE_NS))
 		queues_poll(group);
 }
 
@@ -283,9 +272,7 @@ cl_int schedule_wait(cl_event event)
 	object_hold(event);
 	schedule_advance(event->context);
 	while (!event_is_finished(event)) {
-		/* One of them may be what sets the user event that this one needs. */
-		if (!callbacks_run())
-			sleep_on(event);
+		sleep_on(event);
 		schedule_advance(event->context);
 	}
 	status = event->status;

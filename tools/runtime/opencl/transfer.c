@@ -104,15 +104,23 @@ static bool overlaps(const struct tycho_copy *box)
 	return false;
 }
 
+/* What the CPU's address of a byte is more than the GPU's. */
+static uint64_t cpu_offset(const struct allocation *allocation)
+{
+	return (uintptr_t)allocation->cpu - allocation->address;
+}
+
 static bool stage(struct transfer *t, bool uploads)
 {
-	if (pool_take(box_bytes(&t->by_engine), MEMORY_HOST, &t->staged))
+	if (pool_take(box_bytes(&t->by_engine), MEMORY_SYSTEM, &t->staged))
 		return false;
 	if (uploads) {
 		t->by_cpu = t->by_engine;
 		box_split(&t->staged, &t->by_cpu, &t->by_engine);
+		t->by_cpu.to.address += cpu_offset(&t->staged);
 	} else {
 		box_split(&t->staged, &t->by_engine, &t->by_cpu);
+		t->by_cpu.from.address += cpu_offset(&t->staged);
 	}
 	return true;
 }
@@ -145,13 +153,15 @@ static void route(struct transfer *t, cl_mem memory, bool uploads)
 	t->work.type = uploads ? &upload : &download;
 	t->work.host_start = host->address;
 	t->work.host_end = host->address + extent_bytes(box, host);
-	work_use(&t->work, pinned);
-	if (pinned ||
-	    (box_bytes(box) > MAX_STAGED_BYTES && pin(t, host, uploads)) ||
+	if (pinned) {
+		work_use(&t->work, pinned);
+		host->address -= cpu_offset(&pinned->storage);
+		return;
+	}
+	if ((box_bytes(box) > MAX_STAGED_BYTES && pin(t, host, uploads)) ||
 	    stage(t, uploads))
 		return;
-	device->address +=
-		(uintptr_t)memory->storage.cpu - memory->storage.address;
+	device->address += cpu_offset(&memory->storage);
 	t->by_cpu = *box;
 	t->work.type = &cpu_copy;
 }

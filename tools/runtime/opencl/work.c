@@ -41,7 +41,7 @@ void *work_new(cl_command_queue queue, const struct work_type *type,
 	work->type = type;
 	work->objects = (void **)((char *)work + bytes);
 	if (queue->flags & CL_QUEUE_PROFILING_ENABLE &&
-	    pool_take(2 * sizeof(uint64_t), MEMORY_HOST, &work->times)) {
+	    pool_take(2 * sizeof(uint64_t), MEMORY_SYSTEM, &work->times)) {
 		command_put(&work->command);
 		return NULL;
 	}
