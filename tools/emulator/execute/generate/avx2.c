@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <stdlib.h>
+
 #include "emulator/base/bits.h"
 #include "emulator/execute/generate/x86.h"
 
@@ -133,12 +135,16 @@ static x86_operand to_read(struct x86_code *code, x86_operand operand)
 		EMIT(code, VMOVDQA, vector, slot(number));
 		return vector;
 	}
+	/* A comparison's result was not used at once, and has lost its register. */
+	if (!(code->avx2.masks_in_bits & BIT(number - FIRST_MASK)))
+		abort();
 	EMIT(code, VMOVD, low_half(vector), bits_of(number));
 	EMIT(code, VPBROADCASTD, vector, low_half(vector));
 	EMIT(code, VPSLLVD, vector, vector, slot(SHIFTS_SLOT));
 	return vector;
 }
 
+/* Not for a comparison of doubles, which would give two bits for each lane. */
 static x86_operand bits_to_read(struct x86_code *code, x86_operand mask)
 {
 	unsigned int number = number_of(mask);
