@@ -410,13 +410,15 @@ static void printf_formats_vectors(void **state)
 		"  printf(\"%c %v3hd %-4s| %v2ld %.1f %hhd 100%% %v16hlu %v3hlg\\n\","
 		"         'x', (short3)(-1, 2, -3), \"ab\", (long2)(-1, 1L << 40),"
 		"         2.5f, (char)-2, (uint16)(7), (float3)(0.5f));"
+		"  printf(\"%zu %llx\\n\", get_global_size(0) << 32, 1UL << 63);"
 		"  out[1] = printf(\"%v5d\", 1);"
 		"}",
 		"-w");
 	assert_prints(
 		4096,
 		"f4 = 1.00,2.00,3.00,4.00\nuc = 0xfa,0xfb,0xfc,0xfd\n"
-		"x -1,2,-3 ab  | -1,1099511627776 2.5 -2 100% 7,7,7,7,7,7,7,7,7,7,7,7,7,7,7,7 0.5,0.5,0.5\n");
+		"x -1,2,-3 ab  | -1,1099511627776 2.5 -2 100% 7,7,7,7,7,7,7,7,7,7,7,7,7,7,7,7 0.5,0.5,0.5\n"
+		"4294967296 8000000000000000\n");
 	assert_int_equal(results[0], 0);
 	assert_int_equal(results[1], -1);
 }
@@ -475,18 +477,52 @@ static void tgamma_of_singles_is_within_16_ulp(void **state)
 	}
 }
 
+static void write_text(const char *path, const char *text)
+{
+	assert_int_equal(outfile_write(path, text, strlen(text)), 0);
+}
+
+/* The shell's command comes before each run of clang that does more than preprocess. */
+static void before_compiling(const char *command)
+{
+	write_text(
+		"clang",
+		text_of("#!/bin/sh\ncase \" $* \" in *' -E '*) ;; *) %s ;; esac\n"
+			"exec clang-22 \"$@\"\n",
+			command));
+	assert_int_equal(chmod("clang", 0700), 0);
+	setenv("TYCHO_CLANG", "./clang", true);
+}
+
 static void a_second_build_comes_from_the_cache(void **state)
 {
 	const char *source = "#warning once\n" STORE("77");
-	const char *path = text_of("%s", getenv("PATH"));
 
+	before_compiling("true");
 	assert_int_equal(result_of(source, NULL), 77);
-	/* Now there is no clang. */
-	setenv("PATH", "/nonexistent", true);
+	before_compiling("exit 1");
 	platform_try(&p, clc_build);
-	setenv("PATH", path, true);
+	unsetenv("TYCHO_CLANG");
 	assert_non_null(p.program);
 	assert_log_has("once");
+}
+
+static void the_cache_notices_any_file_that_clang_reads(void **state)
+{
+	const char *source = "#im\\\nport \"import.h\"\n" STORE("VALUE");
+
+	write_text("import.h", "#define VALUE 1");
+	before_compiling("echo '#define VALUE 2' >import.h");
+	assert_int_equal(result_of(source, NULL), 2);
+	write_text("import.h", "#define VALUE 1");
+	before_compiling("true");
+	assert_int_equal(result_of(source, NULL), 1);
+	unsetenv("TYCHO_CLANG");
+
+	write_text("tycho_opencl.h", "#define abs(x) 99");
+	assert_int_equal(result_of(STORE("abs(-5)"), NULL), 99);
+	unlink("tycho_opencl.h");
+	assert_int_equal(result_of(STORE("abs(-5)"), NULL), 5);
 }
 
 static void the_cache_notices_headers_and_damage(void **state)
@@ -496,11 +532,8 @@ static void the_cache_notices_headers_and_damage(void **state)
 
 	mkdir("my headers", 0700);
 	for (int value = 1; value <= 2; value++) {
-		const char *text = text_of("#define VALUE %d\n", value);
-
-		assert_int_equal(outfile_write("my headers/value.h", text,
-					       strlen(text)),
-				 0);
+		write_text("my headers/value.h",
+			   text_of("#define VALUE %d\n", value));
 		assert_int_equal(result_of(source, "-I \"my headers\""), value);
 	}
 	assert_int_equal(glob("cache/programs/*", 0, NULL, &entries), 0);
@@ -540,6 +573,7 @@ int main(void)
 		ON(g80, a_chip_without_doubles_has_no_fp64),
 		ON(g80, tgamma_of_singles_is_within_16_ulp),
 		ON(default_chip, a_second_build_comes_from_the_cache),
+		ON(default_chip, the_cache_notices_any_file_that_clang_reads),
 		ON(default_chip, the_cache_notices_headers_and_damage),
 	};
 

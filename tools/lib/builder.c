@@ -15,8 +15,10 @@
 #include "lib/json_writer.h"
 #include "lib/monitor/port.h"
 #include "lib/process.h"
+#include "lib/words.h"
 
 #define BUSY_WAIT_US 10000
+#define MAX_REQUEST_BYTES (32 << 20)
 
 /* json-c keeps any bytes in a string. */
 static struct json_object *bytes_json(const struct text *text)
@@ -37,7 +39,7 @@ static void send_message(int fd, struct json_object *message)
 }
 
 /* Returns NULL when the other end has gone. */
-static struct json_object *receive_message(FILE *in)
+static struct json_object *receive_reply(FILE *in)
 {
 	struct json_object *message = NULL;
 	char *line = NULL;
@@ -61,15 +63,38 @@ static bool run_here(const char *program, struct json_object *request,
 	return !process_capture(argv, &input, product, log);
 }
 
+/* We run in directories that the guest can write, so nothing may be loaded from there. */
+static void drop_relative_paths(const char *variable)
+{
+	char *rest = text_of("%s", getenv(variable) ?: ""), *path;
+	const char *kept = "";
+
+	while ((path = strsep(&rest, ":;")))
+		if (*path == '/')
+			kept = text_of("%s:%s", kept, path);
+	if (*kept)
+		setenv(variable, kept + 1, true);
+	else
+		unsetenv(variable);
+}
+
 void builder_serve(const char *program, int fd)
 {
+	char *line = malloc(MAX_REQUEST_BYTES), *shared = getcwd(NULL, 0);
 	FILE *in = fdopen(fd, "r");
-	struct json_object *request;
 
-	while (in && (request = receive_message(in))) {
-		struct json_object *reply = json_object_new_object();
+	drop_relative_paths("PATH");
+	drop_relative_paths("LD_LIBRARY_PATH");
+	while (in && line && fgets(line, MAX_REQUEST_BYTES, in)) {
+		struct json_object *request = json_tokener_parse(line), *reply;
 		struct text product, log;
 
+		if (!json_object_is_type(request, json_type_object)) {
+			json_object_put(request);
+			continue;
+		}
+		json_add_text(request, "guest_writes", shared);
+		reply = json_object_new_object();
 		json_add_bool(reply, "built",
 			      run_here(program, request, &product, &log));
 		json_add_text(reply, "id", text_in(request, "id"));
@@ -82,6 +107,8 @@ void builder_serve(const char *program, int fd)
 	}
 	if (in)
 		fclose(in);
+	free(shared);
+	free(line);
 }
 
 static bool take_bytes(struct json_object *from, const char *key,
@@ -95,6 +122,13 @@ static bool take_bytes(struct json_object *from, const char *key,
 	return text->data;
 }
 
+static bool refuse(struct text *log, const char *reason)
+{
+	log->data = strdup(reason);
+	log->bytes = log->data ? strlen(log->data) : 0;
+	return false;
+}
+
 static bool ask_host(FILE *port, struct json_object *request,
 		     struct text *product, struct text *log)
 {
@@ -104,15 +138,16 @@ static bool ask_host(FILE *port, struct json_object *request,
 
 	snprintf(id, sizeof(id), "%llu", (unsigned long long)monotonic_ns());
 	json_add_text(request, "id", id);
+	if (strlen(json_object_to_json_string(request)) >= MAX_REQUEST_BYTES)
+		return refuse(
+			log,
+			"the host takes at most 32 MiB of sources and binaries at once\n");
 	send_message(fileno(port), json_object_get(request));
-	while ((reply = receive_message(port)) &&
+	while ((reply = receive_reply(port)) &&
 	       strcmp(text_in(reply, "id"), id) != 0)
 		json_object_put(reply);
-	if (!reply) {
-		log->data = strdup("the host does not answer\n");
-		log->bytes = log->data ? strlen(log->data) : 0;
-		return false;
-	}
+	if (!reply)
+		return refuse(log, "the host does not answer\n");
 	built = take_bytes(reply, "log", log) &&
 		take_bytes(reply, "product", product) &&
 		json_object_get_boolean(json_object_object_get(reply, "built"));

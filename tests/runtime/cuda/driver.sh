@@ -66,7 +66,10 @@ the_builder_limits_time_and_memory() {
 
 # shellcheck disable=SC2016 # for the guest's shell
 runs() {
-	tycho vm -- sh -c 'for name in mipmaps driver nvrtc; do ./$name >$name.log 2>&1; done; true'
+	# The guest could have written this, so the host must not run it.
+	printf '#!/bin/sh\nexit 1\n' >clang-22
+	chmod +x clang-22
+	PATH=.:$PATH tycho vm -- sh -c 'for name in mipmaps driver nvrtc; do ./$name >$name.log 2>&1; done; true'
 }
 
 check 'the programs build' builds

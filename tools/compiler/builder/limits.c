@@ -19,6 +19,7 @@
 
 #define DEFAULT_SECONDS 300
 #define MEMORY_BYTES (4UL << 30)
+#define OUTPUT_BYTES (256UL << 20)
 
 static const char *farewell;
 /* Standard error, which may be redirected later. */
@@ -72,6 +73,8 @@ void set_limits(void)
 	lower_limit(RLIMIT_CORE, 0);
 	/* This one holds even if we are killed and clang is not. */
 	lower_limit(RLIMIT_CPU, seconds + 1);
+	/* Output goes to files in memory, which the next limit does not count. */
+	lower_limit(RLIMIT_FSIZE, OUTPUT_BYTES);
 	/* The sanitizer reserves terabytes. */
 #ifndef __SANITIZE_ADDRESS__
 	lower_limit(RLIMIT_AS, MEMORY_BYTES);

@@ -181,10 +181,7 @@ static bool compile(struct json_object *request)
 			json_object_object_get(request, "capability")),
 	};
 	struct words flags = { 0 };
-	char start[PATH_MAX] = "";
 
-	if (!getcwd(start, sizeof(start)))
-		*start = '\0';
 	words_add(&flags, "-fno-crash-diagnostics");
 	add_headers(request, &flags);
 	add_directories(request, text_in(source, "name"), &flags);
@@ -194,18 +191,19 @@ static bool compile(struct json_object *request)
 	if (job.language == LANGUAGE_OPENCL && strcmp(language, "opencl"))
 		errx(EXIT_FAILURE, "no language is called '%s'", language);
 	if (job.language == LANGUAGE_OPENCL && *text_in(request, "step"))
-		return serve_opencl(request, job.path, &flags, start);
+		return serve_opencl(request, job.path, &flags);
 	return compile_kernels(job, &flags);
 }
 
 int main(void)
 {
-	struct json_object *request = json_object_from_fd(STDIN_FILENO);
+	struct json_object *request;
 	bool done;
 
+	set_limits();
+	request = json_object_from_fd(STDIN_FILENO);
 	if (!request)
 		errx(EXIT_FAILURE, "the request is not JSON");
-	set_limits();
 	done = compile(request);
 	json_object_put(request);
 	return done ? EXIT_SUCCESS : EXIT_FAILURE;

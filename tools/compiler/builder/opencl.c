@@ -91,23 +91,48 @@ static bool run_step(struct json_object *request,
 	return false;
 }
 
+static int log_fd = -1, errors_fd;
+
+/* Gives standard error back. */
+static struct text end_log(void)
+{
+	struct text log = { 0 };
+
+	if (log_fd < 0)
+		return log;
+	dup2(errors_fd, STDERR_FILENO);
+	lseek(log_fd, 0, SEEK_SET);
+	file_read_fd(log_fd, MAX_LOG_BYTES, &log);
+	close(errors_fd);
+	close(log_fd);
+	log_fd = -1;
+	return log;
+}
+
+/* The translator exits if it runs out of memory, say. */
+static void print_unfinished_log(void)
+{
+	struct text log = end_log();
+
+	fputs(log.data ?: "", stderr);
+	free(log.data);
+}
+
 /* The log is kept too, so that a second build has the first one's warnings. */
 static bool run_logged(struct json_object *request,
 		       const struct frontend_job *source,
 		       const struct tycho_limits *chip,
 		       struct cache_entry *entry)
 {
-	int log = memfd_create("log", 0), errors = dup(STDERR_FILENO);
 	bool done;
 
-	if (log < 0 || errors < 0 || dup2(log, STDERR_FILENO) < 0)
+	log_fd = memfd_create("log", 0);
+	errors_fd = dup(STDERR_FILENO);
+	if (log_fd < 0 || errors_fd < 0 || dup2(log_fd, STDERR_FILENO) < 0)
 		err(EXIT_FAILURE, "cannot keep a log");
+	atexit(print_unfinished_log);
 	done = run_step(request, source, chip, &entry->product);
-	dup2(errors, STDERR_FILENO);
-	lseek(log, 0, SEEK_SET);
-	file_read_fd(log, MAX_LOG_BYTES, &entry->log);
-	close(errors);
-	close(log);
+	entry->log = end_log();
 	return done;
 }
 
@@ -134,48 +159,55 @@ static void put_tools(FILE *key, const struct frontend_job *source)
 }
 
 /*
- * A key is all that the binary depends on. Most sources read no file, and then clang
- * need not run for it. A guest could change a header after that run, but only one in
- * the directory that it shares; so such entries serve only those who share it too.
+ * A key is all that the binary depends on, the headers' text too. A guest could change
+ * a header while clang runs, and then change it back. So the request names the directory
+ * that the guest can write, and its entry serves only guests that share the same one.
  */
 static bool make_key(struct json_object *request,
-		     const struct frontend_job *source, const char *start,
-		     struct text *key)
+		     const struct frontend_job *source, struct text *key)
 {
 	FILE *out = open_memstream(&key->data, &key->bytes);
 	struct text expanded = { 0 };
-	const char *text;
 	bool done = true;
 
 	if (!out)
 		err(EXIT_FAILURE, NULL);
 	json_object_object_del(request, "id");
 	json_object_object_del(request, "directory");
-	text = json_object_to_json_string(request);
 	put_tools(out, source);
-	fprintf(out, "%s\n", text);
-	if (!element_in(request, "inputs", 0) &&
-	    (strstr(text, "include") || strstr(text, "embed") ||
-	     strstr(text, "__DATE__") || strstr(text, "__TIME"))) {
+	if (!element_in(request, "inputs", 0))
 		done = frontend_preprocess(source, &expanded);
-		fprintf(out, "%s\n%s", start, expanded.data ?: "");
-	}
+	fprintf(out, "%s\n%s", json_object_to_json_string(request),
+		expanded.data ?: "");
 	free(expanded.data);
 	return !fclose(out) && done;
 }
 
+/* Not if someone has saved a header in the meantime. */
+static void add_if_unchanged(struct json_object *request,
+			     const struct frontend_job *source,
+			     const struct cache_entry *entry)
+{
+	struct text key = { 0 };
+
+	if (make_key(request, source, &key) &&
+	    !strcmp(key.data, entry->key.data))
+		cache_add(entry);
+	free(key.data);
+}
+
 bool serve_opencl(struct json_object *request, const char *path,
-		  const struct words *flags, const char *start)
+		  const struct words *flags)
 {
 	const struct tycho_limits chip = chip_of(request);
 	const struct frontend_job source = opencl_source(path, flags, &chip);
 	struct cache_entry entry = { 0 };
-	bool done = make_key(request, &source, start, &entry.key);
+	bool done = make_key(request, &source, &entry.key);
 
 	if (done && !cache_find(&entry)) {
 		done = run_logged(request, &source, &chip, &entry);
 		if (done)
-			cache_add(&entry);
+			add_if_unchanged(request, &source, &entry);
 	}
 	fputs(entry.log.data ?: "", stderr);
 	done = done &&

@@ -8,11 +8,8 @@
 
 #include "lib/words.h"
 
-/*
- * Carries out a request that has a step. The path is its source's, and start is the
- * directory in which the builder started.
- */
+/* Carries out a request that has a step. The path is its source's. */
 bool serve_opencl(struct json_object *request, const char *path,
-		  const struct words *flags, const char *start);
+		  const struct words *flags);
 
 #endif

@@ -274,7 +274,7 @@ bool frontend_preprocess(const struct frontend_job *job, struct text *text)
 
 	for (size_t n = 0; n < job->flag_count; n++)
 		words_add(&line, job->flags[n]);
-	words_add(&line, "-E", "-w", "--", job->path);
+	words_add(&line, "-E", "-dD", "-w", "--", job->path);
 	done = run_clang(job, line.at, &(struct text){ 0 }, text);
 	free(headers);
 	return done;

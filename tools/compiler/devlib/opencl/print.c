@@ -95,6 +95,8 @@ record_call(const char *format, va_list arguments, __u32 real_bytes)
 		record = bytes ? reserve(bytes) : NULL;
 		if (!record)
 			return -1;
+		*(GLOBAL volatile struct clc_print_record *)record =
+			(struct clc_print_record){ bytes };
 	}
 	*(GLOBAL struct clc_print_record *)record =
 		(struct clc_print_record){ bytes, real_bytes };

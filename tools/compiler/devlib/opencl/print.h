@@ -15,7 +15,10 @@
 struct clc_print_record {
 	/* With the header. */
 	__u32 bytes;
-	/* The size of a float that is no vector: 8, or 4 on a chip without doubles. */
+	/*
+	 * The size of a float that is no vector: 8, or 4 on a chip without doubles. It is 0
+	 * until the record is whole, which a fault in another warp may prevent.
+	 */
 	__u32 real_bytes;
 };
 
@@ -59,6 +62,11 @@ static inline const char *clc_read_vector(const char *at,
 /* Gives 0 bytes if there is no length modifier. */
 static inline const char *clc_read_length(const char *at, unsigned int *bytes)
 {
+	/* Not OpenCL C, but what people write for a size_t. */
+	if (*at == 'z' || (*at == 'l' && at[1] == 'l')) {
+		*bytes = 8;
+		return at + 1 + (*at == 'l');
+	}
 	*bytes = *at == 'l'   ? 8 :
 		 *at != 'h'   ? 0 :
 		 at[1] == 'h' ? 1 :

@@ -109,6 +109,8 @@ void clc_print_flush(struct clc_print_buffer *buffer, size_t bytes, FILE *out)
 		body.bytes = record.bytes - sizeof(record);
 		if (!take(&rest, body.bytes))
 			break;
+		if (!record.real_bytes)
+			continue;
 		put_record(out, body,
 			   record.real_bytes == sizeof(float) ? sizeof(float) :
 								sizeof(double));
