@@ -258,6 +258,42 @@ static void a_released_buffer_lasts_for_its_commands(void **state)
 	expect_contents(to, noise, BYTES);
 }
 
+static void a_copy_of_no_bytes_succeeds(void **state)
+{
+	cl_mem buffer = new_noise(8);
+
+	OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 8, 0, back, UNTRACKED));
+	OK(clEnqueueCopyBuffer(queue, buffer, buffer, 0, 0, 0, UNTRACKED));
+	GIVES(CL_INVALID_VALUE, clEnqueueReadBuffer(queue, buffer, CL_TRUE, 9,
+						    0, back, UNTRACKED));
+	expect_contents(buffer, noise, 8);
+}
+
+/* Another context has released all, but has not seen its commands end. */
+static void a_full_card_gets_back_what_was_released(void **state)
+{
+	size_t most = INFO(cl_ulong, clGetDeviceInfo, device,
+			   CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+	cl_context other =
+		MADE(clCreateContext(NULL, 1, &device, NULL, NULL, &error));
+	cl_command_queue own =
+		MADE(clCreateCommandQueue(other, device, 0, &error));
+	cl_mem buffers[8];
+	size_t count = 0;
+
+	while (count < 8 &&
+	       (buffers[count] = clCreateBuffer(other, 0, most, NULL, &error)))
+		count++;
+	GIVES(CL_MEM_OBJECT_ALLOCATION_FAILURE, error);
+	OK(clEnqueueFillBuffer(own, buffers[0], noise, 1, 0, 1 << 20,
+			       UNTRACKED));
+	OK(clReleaseMemObject(buffers[0]));
+	keep_memory(clCreateBuffer(context, 0, most, NULL, &error));
+	while (count > 1)
+		OK(clReleaseMemObject(buffers[--count]));
+	OK(clReleaseCommandQueue(own) | clReleaseContext(other));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -271,6 +307,8 @@ int main(int argc, char **argv)
 		TEST(maps_of_sub_buffers_agree_with_kernels),
 		TEST(a_mapped_buffer_serves_as_pinned_memory),
 		TEST(a_released_buffer_lasts_for_its_commands),
+		TEST(a_copy_of_no_bytes_succeeds),
+		TEST(a_full_card_gets_back_what_was_released),
 	};
 
 	for (uint32_t n = 0; n < sizeof(noise); n++)

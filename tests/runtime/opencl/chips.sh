@@ -21,7 +21,7 @@ shown() {
 }
 
 clinfo_agrees_with_the_file() {
-	exits 0 tycho vm --chip "$1" -- clinfo
+	exits 0 tycho vm --clock free --chip "$1" -- clinfo
 	equal "$(cat stderr)" ''
 	equal "$(grep -E '<.*(error|mismatch).*>|^ *Platform.*n/a' stdout)" ''
 	equal "$(sed -n 's/^Number of platforms *//p' stdout)" 1
@@ -41,8 +41,9 @@ clinfo_agrees_with_the_file() {
 # It has no copy engine, and small grids of two dimensions.
 the_oldest_chip_copies_and_launches() {
 	# shellcheck disable=SC2016 # for the guest's shell
-	tycho vm --chip g80 -- sh -ec '"$1" "$0"
+	tycho vm --clock free --chip g80 -- sh -ec '
 		echo 7 >/sys/module/tycho/parameters/max_pinned_mib
+		"$1" "$0"
 		"$2" "$0"' "$kernels" "$programs_test" "$buffers_test"
 }
 
@@ -54,7 +55,7 @@ there_is_no_platform_without_the_gpu() {
 for chip in g80 gt200 gf100 gk110 gm107; do
 	check "clinfo agrees with the file of $chip" clinfo_agrees_with_the_file $chip
 done
-check 'g80 launches, and copies with little memory to pin' the_oldest_chip_copies_and_launches
+check 'g80 launches and copies, with little memory to pin' the_oldest_chip_copies_and_launches
 if [ -d /sys/module/tycho ]; then
 	skip 'there is no platform without the GPU' 'this machine has the driver'
 else

@@ -56,8 +56,13 @@ if ! command -v clpeak >/dev/null; then
 fi
 for test in ${CLPEAK:-global-bandwidth compute-sp compute-dp compute-integer \
 	transfer-bandwidth kernel-latency}; do
-	check "--$test runs to its end, within a factor of 2 of the board" \
-		is_near_the_board "$test" 2
+	case $test in
+	compute-*) factor=1.15 ;;
+	global-*) factor=1.5 ;;
+	*) factor=2 ;;
+	esac
+	check "--$test runs to its end, within a factor of $factor of the board" \
+		is_near_the_board "$test" $factor
 	[ ! -f "$test.rows" ] || sed 's/^/# /' "$test.rows"
 done
 finish

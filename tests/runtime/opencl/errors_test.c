@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Stale and foreign handles, limits, and faults. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -244,6 +245,35 @@ static void a_forked_child_cannot_harm_its_parent(void **state)
 	assert_int_equal(word_at(words, 0), 6);
 }
 
+static unsigned long count_mappings(void)
+{
+	FILE *file = fopen("/proc/self/maps", "r");
+	unsigned long count = 0;
+	char line[512];
+
+	while (file && fgets(line, sizeof(line), file))
+		count += !!strstr(line, "/dev/dri/");
+	assert_true(file && !fclose(file));
+	return count;
+}
+
+/* Each queue of the GPU's has a mapping at least. */
+static void an_event_keeps_no_released_queue(void **state)
+{
+	unsigned long before = count_mappings();
+
+	for (int n = 0; n < 8; n++) {
+		cl_command_queue brief =
+			MADE(clCreateCommandQueue(context, device, 0, &error));
+
+		assert_true(count_mappings() > before);
+		OK(clEnqueueMarkerWithWaitList(brief, 0, NULL, event_slot()));
+		OK(clReleaseCommandQueue(brief));
+		GIVES(CL_INVALID_COMMAND_QUEUE, clFinish(brief));
+		assert_int_equal(count_mappings(), before);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -256,6 +286,7 @@ int main(int argc, char **argv)
 		TEST(a_fault_ends_its_event_and_says_where),
 		TEST(without_the_privilege_a_high_priority_is_medium),
 		TEST(a_forked_child_cannot_harm_its_parent),
+		TEST(an_event_keeps_no_released_queue),
 	};
 
 	fixture_start(argc, argv);

@@ -136,6 +136,11 @@ static void a_callback_may_need_a_mutex_of_the_caller(void **state)
 	pthread_mutex_unlock(&mutex);
 	OK(error);
 	await_count(&count, 2);
+	pthread_mutex_lock(&mutex);
+	error = clSetEventCallback(event, CL_COMPLETE, count_under_mutex,
+				   &count);
+	pthread_mutex_unlock(&mutex);
+	await_count(&count, 3);
 }
 
 static cl_ulong time_of(cl_event event, cl_profiling_info name)
@@ -240,6 +245,25 @@ static void a_released_queue_ends_its_commands(void **state)
 	assert_int_equal(word_at(words, 0), 12);
 }
 
+static void await_gate(cl_event event, cl_int status, void *gates)
+{
+	cl_event *gate = gates;
+
+	clSetUserEventStatus(gate[0], CL_COMPLETE);
+	clSetUserEventStatus(gate[2], clWaitForEvents(1, &gate[1]));
+}
+
+static void a_callback_may_wait_for_another(void **state)
+{
+	cl_event gates[] = { new_user_event(), new_user_event(),
+			     new_user_event() };
+	cl_event event = append(queue, new_words(ITEMS), 1, NULL);
+
+	OK(clSetEventCallback(gates[0], CL_COMPLETE, open_gate, gates[1]));
+	OK(clSetEventCallback(event, CL_COMPLETE, await_gate, gates));
+	OK(clWaitForEvents(1, &gates[2]));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -253,6 +277,7 @@ int main(int argc, char **argv)
 		TEST(finishing_does_not_wait_for_later_commands),
 		TEST(threads_share_a_queue),
 		TEST(a_released_queue_ends_its_commands),
+		TEST(a_callback_may_wait_for_another),
 	};
 
 	fixture_start(argc, argv);

@@ -177,17 +177,42 @@ static void a_required_size_is_enforced(void **state)
 	assert_int_equal(word_at(words, 31), 8);
 }
 
+/* chips.sh runs this with too little memory to pin for a print buffer each. */
 static void launches_print_in_their_order(void **state)
 {
+	cl_event gate = new_user_event();
 	char wanted[1024], *end = wanted;
 
 	start_capture(STDOUT_FILENO);
 	for (cl_uint n = 0; n < 40; n++) {
-		launch(queue, "greet", 1, NULL, n, NULL);
+		launch(queue, "greet", 1, NULL, n, gate);
 		end += sprintf(end, "launch %u 1,-2\n", n);
 	}
+	OK(clSetUserEventStatus(gate, CL_COMPLETE));
 	OK(clFinish(queue));
 	assert_string_equal(end_capture(), wanted);
+}
+
+static void a_program_is_rebuilt_while_a_launch_waits(void **state)
+{
+	cl_program built = from_source(
+		context,
+		"kernel void answer(global uint *out) { *out = NUMBER; }");
+	cl_event gate = new_user_event();
+	cl_mem words = new_words(1);
+	cl_kernel kernel;
+
+	OK(clBuildProgram(built, 0, NULL, "-DNUMBER=1", NULL, NULL));
+	kernel = MADE(clCreateKernel(built, "answer", &error));
+	SET_ARG(kernel, 0, words);
+	OK(clEnqueueTask(queue, kernel, 1, &gate, NULL));
+	GIVES(CL_INVALID_OPERATION,
+	      clBuildProgram(built, 0, NULL, "-DNUMBER=2", NULL, NULL));
+	OK(clReleaseKernel(kernel));
+	OK(clBuildProgram(built, 0, NULL, "-DNUMBER=2", NULL, NULL));
+	OK(clSetUserEventStatus(gate, CL_COMPLETE));
+	assert_int_equal(answer_of(built), 2);
+	assert_int_equal(word_at(words, 0), 1);
 }
 
 int main(int argc, char **argv)
@@ -200,6 +225,7 @@ int main(int argc, char **argv)
 		TEST(work_items_know_their_range),
 		TEST(a_required_size_is_enforced),
 		TEST(launches_print_in_their_order),
+		TEST(a_program_is_rebuilt_while_a_launch_waits),
 	};
 
 	fixture_start(argc, argv);

@@ -123,13 +123,13 @@ static void out_of_order_launches_share_the_chip(void **state)
 	OK(clFinish(any));
 }
 
-/* A bit for each SM on which a large launch has run. */
-static uint64_t sms_used(cl_device_id part)
+/* A bit for each SM on which a large launch has run, in a context of the owner. */
+static uint64_t sms_used(cl_device_id part, cl_device_id owner)
 {
 	static const char source[] =
 		"kernel void where(global uint *out) { uint sm; __asm__(\"mov.u32 %0, %%smid;\" : \"=r\"(sm)); out[get_group_id(0)] = sm; }";
 	cl_context own =
-		MADE(clCreateContext(NULL, 1, &part, NULL, NULL, &error));
+		MADE(clCreateContext(NULL, 1, &owner, NULL, NULL, &error));
 	cl_command_queue on = MADE(clCreateCommandQueue(own, part, 0, &error));
 	cl_program built = from_source(own, source);
 	cl_uint sms[GROUPS];
@@ -164,9 +164,9 @@ static void sub_devices_have_their_own_sms(void **state)
 	OK(clCreateSubDevices(device, counts, 2, parts, NULL));
 	OK(clCreateSubDevices(parts[1], pairs, 2, halves, NULL));
 	assert_int_equal(sms_of(parts[1]), 4);
-	assert_int_equal(sms_used(parts[0]), 0x01);
-	assert_int_equal(sms_used(parts[1]), 0x1e);
-	assert_int_equal(sms_used(halves[1]), 0x18);
+	assert_int_equal(sms_used(parts[0], parts[0]), 0x01);
+	assert_int_equal(sms_used(parts[1], device), 0x1e);
+	assert_int_equal(sms_used(halves[1], device), 0x18);
 	OK(clReleaseDevice(parts[0]) | clReleaseDevice(parts[1]) |
 	   clReleaseDevice(halves[0]) | clReleaseDevice(halves[1]));
 	GIVES(CL_INVALID_DEVICE, clRetainDevice(parts[1]));

@@ -2,16 +2,38 @@
 /* Reading, writing, copying, filling and migrating buffers. */
 #include "runtime/opencl/region.h"
 
+/* OpenCL 1.2 refused a copy of no bytes. Now only a rectangle must have some. */
+static bool is_empty(const struct request *r, const size_t *region)
+{
+	return (r->type == CL_COMMAND_READ_BUFFER ||
+		r->type == CL_COMMAND_WRITE_BUFFER ||
+		r->type == CL_COMMAND_COPY_BUFFER) &&
+	       !region[0];
+}
+
+static cl_int locate(const struct request *r, cl_mem buffer,
+		     struct rectangle rectangle, const size_t *region,
+		     struct box_end *end)
+{
+	if (!is_empty(r, region))
+		return region_in_buffer(r->queue, buffer, rectangle, region,
+					end);
+	return memory_check(buffer, r->queue->context, false) ?:
+		       rectangle.origin[0] > buffer->bytes ? CL_INVALID_VALUE :
+							     CL_SUCCESS;
+}
+
 static cl_int exchange(const struct request *r, bool writes, cl_mem buffer,
 		       struct rectangle inside, const void *pointer,
 		       struct rectangle outside, const size_t *region)
 {
 	struct box_end device, host;
-	cl_int error =
-		region_in_buffer(r->queue, buffer, inside, region, &device);
+	cl_int error = locate(r, buffer, inside, region, &device);
 
-	error = error ?: region_in_host(pointer, outside, region, &host);
 	error = error ?: memory_check_host_access(buffer, !writes, writes);
+	if (!error && is_empty(r, region))
+		return pointer ? request_enqueue_marker(r) : CL_INVALID_VALUE;
+	error = error ?: region_in_host(pointer, outside, region, &host);
 	return error ?:
 		       transfer_enqueue(r, writes ? &device : &host,
 					writes ? &host : &device, region);
@@ -90,11 +112,10 @@ static cl_int copy(const struct request *r, cl_mem source,
 	struct box_end from, to;
 	cl_int error = memory_check(target, r->queue->context, false);
 
-	error = error ?:
-			region_in_buffer(r->queue, source, read, region, &from);
-	error = error ?:
-			region_in_buffer(r->queue, target, written, region,
-					 &to);
+	error = error ?: locate(r, source, read, region, &from);
+	error = error ?: locate(r, target, written, region, &to);
+	if (!error && is_empty(r, region))
+		return request_enqueue_marker(r);
 	if (!error && source == target &&
 	    from.at.row_pitch != to.at.row_pitch &&
 	    from.at.slice_pitch != to.at.slice_pitch)

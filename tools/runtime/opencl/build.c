@@ -55,16 +55,13 @@ static cl_int check_rebuild(cl_program program, const struct build *b)
 
 static cl_int load(cl_program program, const struct build *b)
 {
-	const struct clc_program *binary = program->binary;
 	int error;
 
-	if (binary->type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+	if (program->binary->type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
 		return CL_SUCCESS;
-	error = gpu_module_load_memory(runtime.device, binary->code,
-				       binary->code_bytes, &program->module);
+	error = program_load(program);
 	if (!error)
 		return CL_SUCCESS;
-	program->module = NULL;
 	free(program->log);
 	program->log = strdup(gpu_error());
 	return error == -ENOEXEC ? b->failure : CL_OUT_OF_RESOURCES;
@@ -80,8 +77,7 @@ static cl_int run(cl_program program, const struct build *b)
 	job.builder = builder;
 	job.chip = runtime.chip;
 	program->status = CL_BUILD_IN_PROGRESS;
-	gpu_module_unload(program->module);
-	program->module = NULL;
+	program_unload(program);
 	object_hold(program);
 
 	pthread_mutex_unlock(&runtime.lock);

@@ -116,6 +116,14 @@ void callbacks_hand_over(void)
 	pthread_cond_broadcast(&changed);
 }
 
+bool callbacks_yield(void)
+{
+	if (!is_server || STAILQ_EMPTY(&handed))
+		return false;
+	run_all(&handed);
+	return true;
+}
+
 void callbacks_await(void)
 {
 	uint64_t until_ns = is_busy ? monotonic_ns() + COURTESY_NS : 0;

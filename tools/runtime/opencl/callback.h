@@ -40,6 +40,8 @@ void callbacks_post_all(struct callback_list *list);
 /* Runs the posted ones without the lock. */
 void callbacks_run(void);
 void callbacks_hand_over(void);
+/* A callback that waits lets the next ones run. Returns whether any did. */
+bool callbacks_yield(void);
 /* Gives those that were handed over a moment to run. Many programs expect that of a wait. */
 void callbacks_await(void);
 

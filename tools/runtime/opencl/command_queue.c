@@ -29,6 +29,28 @@ static void destroy(void *handle)
 struct object_type command_queue_type = { sizeof(struct _cl_command_queue),
 					  CL_INVALID_COMMAND_QUEUE, destroy };
 
+cl_int command_queue_check(cl_command_queue queue)
+{
+	return object_check(&command_queue_type, queue) ||
+			       !queue->object.references || !queue->hardware ?
+		       CL_INVALID_COMMAND_QUEUE :
+		       CL_SUCCESS;
+}
+
+static bool is_idle(cl_command_queue queue)
+{
+	return TAILQ_EMPTY(&queue->held) && TAILQ_EMPTY(&queue->submitted);
+}
+
+void command_queue_tidy(cl_command_queue queue)
+{
+	if (queue->object.references || queue->dependent_count ||
+	    !queue->hardware || queue->hardware->sleepers || !is_idle(queue))
+		return;
+	queue_destroy(queue->hardware);
+	queue->hardware = NULL;
+}
+
 static cl_int read_property(struct settings *s, const cl_queue_properties *pair)
 {
 	if (pair[0] == CL_QUEUE_PROPERTIES)
@@ -150,11 +172,13 @@ static cl_int release(cl_command_queue queue)
 {
 	if (!queue->object.references)
 		return CL_INVALID_COMMAND_QUEUE;
+	object_release(&command_queue_type, object_hold(queue));
 	schedule_advance(queue->context);
 	/* No call may come that would free what its commands hold. */
-	if (queue->object.references == 1 && !TAILQ_EMPTY(&queue->submitted))
+	if (!queue->object.references && !is_idle(queue))
 		schedule_watch(queue->context);
-	return object_release(&command_queue_type, queue);
+	object_drop(queue);
+	return CL_SUCCESS;
 }
 
 cl_int clReleaseCommandQueue(cl_command_queue queue)
@@ -200,8 +224,8 @@ cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info name,
 /* A command goes to the device as soon as it can. */
 cl_int clFlush(cl_command_queue queue)
 {
-	return LOCKED(object_check(&command_queue_type, queue) ?:
-			      queue->context->group.failure);
+	return LOCKED(command_queue_check(queue) ?:
+						   queue->context->group.failure);
 }
 
 static cl_event last_up_to(struct event_list *list, uint64_t number)
@@ -232,6 +256,5 @@ static cl_int finish(cl_command_queue queue)
 
 cl_int clFinish(cl_command_queue queue)
 {
-	return LOCKED(object_check(&command_queue_type, queue) ?:
-								 finish(queue));
+	return LOCKED(command_queue_check(queue) ?: finish(queue));
 }

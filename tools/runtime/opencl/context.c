@@ -8,9 +8,14 @@
 #include "runtime/opencl/platform.h"
 #include "runtime/opencl/query.h"
 
+struct context_list contexts;
+
 static void destroy(void *handle)
 {
-	device_list_free(&((cl_context)handle)->devices);
+	cl_context context = handle;
+
+	LIST_REMOVE(context, link);
+	device_list_free(&context->devices);
 }
 
 struct object_type context_type = { sizeof(struct _cl_context),
@@ -85,6 +90,7 @@ static cl_int create(const cl_context_properties *properties,
 	context = object_new(&context_type);
 	if (!context)
 		return CL_OUT_OF_HOST_MEMORY;
+	LIST_INSERT_HEAD(&contexts, context, link);
 	context->on_error = *on_error;
 	context->group = (struct queue_group){ flush, diagnose };
 	error = set_properties(context, properties);

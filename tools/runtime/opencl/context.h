@@ -8,6 +8,7 @@
 
 struct _cl_context {
 	struct object object;
+	LIST_ENTRY(_cl_context) link;
 	struct device_list devices;
 	/* Each of the two properties may be there once. */
 	cl_context_properties properties[5];
@@ -20,11 +21,14 @@ struct _cl_context {
 	LIST_HEAD(, _cl_command_queue) queues;
 	/* Commands on the device that write the program's memory. */
 	LIST_HEAD(, work) downloads;
+	/* Those that launches on the device have. */
+	unsigned int print_buffers;
 	/* Something must happen when a command ends, even if no call waits for it. */
 	bool is_watched;
 };
 
 extern struct object_type context_type;
+extern LIST_HEAD(context_list, _cl_context) contexts;
 
 /*
  * Says what an error's code cannot, on standard error and to the context's callback.

@@ -204,6 +204,14 @@ cl_int clCreateSubDevices(cl_device_id device,
 	return LOCKED(create_parts(device, properties, room, parts, count));
 }
 
+static bool is_listed(const struct device_list *list, cl_device_id device)
+{
+	for (cl_uint n = 0; n < list->count; n++)
+		if (list->devices[n] == device)
+			return true;
+	return false;
+}
+
 cl_int device_list_copy(struct device_list *list, const cl_device_id *devices,
 			cl_uint count)
 {
@@ -211,17 +219,18 @@ cl_int device_list_copy(struct device_list *list, const cl_device_id *devices,
 	if (!list->devices)
 		return CL_OUT_OF_HOST_MEMORY;
 	for (cl_uint n = 0; n < count; n++)
-		if (!device_list_has(list, devices[n]))
+		if (!is_listed(list, devices[n]))
 			list->devices[list->count++] = object_hold(devices[n]);
 	return CL_SUCCESS;
 }
 
 bool device_list_has(const struct device_list *list, cl_device_id device)
 {
-	for (cl_uint n = 0; n < list->count; n++)
-		if (list->devices[n] == device)
-			return true;
-	return false;
+	if (object_check(&device_type, device))
+		return false;
+	while (device && !is_listed(list, device))
+		device = device->parent;
+	return device;
 }
 
 cl_int device_list_check(const struct device_list *list,

@@ -35,6 +35,7 @@ size_t device_max_allocation_bytes(void);
 
 cl_int device_list_copy(struct device_list *list, const cl_device_id *devices,
 			cl_uint count);
+/* Whether it has the device, or one of which that is a part. It takes any pointer. */
 bool device_list_has(const struct device_list *list, cl_device_id device);
 /* For a call's own list, which may be empty, and must lie within this one. */
 cl_int device_list_check(const struct device_list *list,

@@ -85,7 +85,7 @@ static bool find_32_bits(cl_device_id device, cl_device_info name,
 		{ CL_DEVICE_PARTITION_MAX_SUB_DEVICES,
 		  device->sm_count > 1 ? device->sm_count : 0 },
 		{ CL_DEVICE_REFERENCE_COUNT, device->object.references },
-		/* The options of OpenCL 3.0, none of which is here. */
+		/* What OpenCL 2 added, none of which is here. */
 		{ CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS },
 		{ CL_DEVICE_IMAGE_PITCH_ALIGNMENT },
 		{ CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT },

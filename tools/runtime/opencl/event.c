@@ -33,6 +33,20 @@ cl_event event_new(cl_context context, cl_command_queue queue,
 	return event;
 }
 
+cl_event event_depend_on(cl_event event)
+{
+	if (event->queue)
+		event->queue->dependent_count++;
+	return object_use(event);
+}
+
+void event_end_dependence(cl_event event)
+{
+	if (event->queue)
+		event->queue->dependent_count--;
+	object_end_use(event);
+}
+
 /* Posts those that wait for one status. After a failure they are told that instead. */
 static void post_callbacks(cl_event event, cl_int awaited)
 {
@@ -113,6 +127,7 @@ static cl_int add_callback(cl_event event, const struct callback *callback)
 	event_set_status(event, event->status);
 	if (event->callbacks.first)
 		schedule_watch(event->context);
+	callbacks_hand_over();
 	return CL_SUCCESS;
 }
 

@@ -35,6 +35,9 @@ extern struct object_type event_type;
 
 cl_event event_new(cl_context context, cl_command_queue queue,
 		   cl_command_type type);
+/* For a command that needs the event, until it ends. */
+cl_event event_depend_on(cl_event event);
+void event_end_dependence(cl_event event);
 /* Posts the callbacks that waited for it. */
 void event_set_status(cl_event event, cl_int status);
 

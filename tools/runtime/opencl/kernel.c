@@ -29,7 +29,7 @@ static bool matches_code(cl_kernel kernel)
 {
 	const struct clc_kernel *source = kernel->source;
 
-	return !gpu_module_kernel(kernel->program->module, source->name,
+	return !gpu_module_kernel(kernel->program->module->gpu, source->name,
 				  &kernel->code) &&
 	       gpu_kernel_record(kernel->code)->param_count ==
 		       source->arg_count + 1;

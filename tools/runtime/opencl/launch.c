@@ -6,14 +6,13 @@
 #include "runtime/opencl/kernel.h"
 #include "runtime/opencl/memory.h"
 #include "runtime/opencl/request.h"
-#include "runtime/opencl/schedule.h"
 
 /* With no size given, a work-group has up to this many; an SM then holds several. */
 #define USUAL_THREADS 256
 /* Their packets must fit one job. */
 #define MAX_LAUNCHES (TYCHO_MAX_JOB_BYTES / TYCHO_MAX_PACKET_BYTES - 1)
-/* The commands that a launch with a print buffer may leave ahead of it on the device. */
-#define MAX_PRINT_BACKLOG 32
+/* They are large and pinned. Further launches that print are held. */
+#define MAX_PRINT_BUFFERS 16
 
 struct range {
 	cl_uint dimensions;
@@ -22,6 +21,7 @@ struct range {
 
 struct launch {
 	struct work work;
+	cl_context context;
 	struct gpu_launch call;
 	struct clc_environment environment;
 	struct allocation print_buffer;
@@ -66,19 +66,41 @@ static int submit(struct work *work, struct gpu_queue *queue,
 	return error;
 }
 
-static void release(struct work *work)
+static cl_int take_print_buffer(struct work *work)
 {
-	const struct allocation *buffer =
-		&((struct launch *)work)->print_buffer;
+	struct launch *l = (struct launch *)work;
 
-	if (!buffer->slab)
+	if (l->context->print_buffers == MAX_PRINT_BUFFERS ||
+	    pool_take(DEVICE_PRINT_BYTES, MEMORY_SYSTEM, &l->print_buffer))
+		return l->context->print_buffers ? CL_QUEUED :
+						   CL_OUT_OF_RESOURCES;
+	l->context->print_buffers++;
+	clc_print_reset((struct clc_print_buffer *)l->print_buffer.cpu,
+			DEVICE_PRINT_BYTES);
+	l->environment.print_buffer = l->print_buffer.address;
+	return CL_SUCCESS;
+}
+
+/* Even after a fault, when what a kernel printed is worth the most. */
+static void print(struct work *work)
+{
+	struct launch *l = (struct launch *)work;
+
+	if (!l->print_buffer.slab)
 		return;
-	/* What a kernel printed before a fault is worth the most. */
-	clc_print_flush((struct clc_print_buffer *)buffer->cpu,
+	clc_print_flush((struct clc_print_buffer *)l->print_buffer.cpu,
 			DEVICE_PRINT_BYTES, stdout);
 	fflush(stdout);
-	pool_free(buffer);
+	pool_free(&l->print_buffer);
+	l->context->print_buffers--;
 }
+
+static const struct work_type silent_launch = { .submit = submit,
+						.is_launch = true };
+static const struct work_type printing_launch = { .submit = submit,
+						  .release = print,
+						  .reserve = take_print_buffer,
+						  .is_launch = true };
 
 static void choose_block(cl_kernel kernel, const size_t global[3],
 			 size_t local[3])
@@ -195,30 +217,6 @@ static cl_int check_resources(const struct launch *l, cl_context context)
 	return context_explain(context, CL_OUT_OF_RESOURCES, gpu_error());
 }
 
-static cl_int add_print_buffer(struct launch *l)
-{
-	if (pool_take(DEVICE_PRINT_BYTES, MEMORY_SYSTEM, &l->print_buffer))
-		return CL_OUT_OF_RESOURCES;
-	clc_print_reset((struct clc_print_buffer *)l->print_buffer.cpu,
-			DEVICE_PRINT_BYTES);
-	l->environment.print_buffer = l->print_buffer.address;
-	return CL_SUCCESS;
-}
-
-/* Print buffers are large and pinned, so the CPU must not get far ahead. */
-static cl_int enqueue_printing(const struct request *r, struct launch *l)
-{
-	cl_command_queue queue = object_hold(r->queue);
-	cl_int error = request_enqueue(r, &l->work);
-	cl_event oldest = TAILQ_FIRST(&queue->submitted);
-
-	if (!error && oldest &&
-	    queue->command_count - oldest->number > MAX_PRINT_BACKLOG)
-		schedule_wait(oldest);
-	object_drop(queue);
-	return error;
-}
-
 static cl_int check_kernel(cl_command_queue queue, cl_kernel kernel)
 {
 	if (object_check(&kernel_type, kernel))
@@ -233,22 +231,21 @@ static cl_int check_kernel(cl_command_queue queue, cl_kernel kernel)
 static cl_int enqueue(const struct request *r, cl_kernel kernel,
 		      const struct range *range)
 {
-	static const struct work_type type = { .submit = submit,
-					       .release = release,
-					       .is_launch = true };
 	size_t count = kernel->source->arg_count + 1;
 	struct launch *l;
 	cl_int error;
 
 	if (range->dimensions < 1 || range->dimensions > 3)
 		return CL_INVALID_WORK_DIMENSION;
-	l = work_new(r->queue, &type,
+	l = work_new(r->queue,
+		     kernel->source->prints ? &printing_launch : &silent_launch,
 		     sizeof(*l) + count * sizeof(*l->args) +
 			     kernel->value_bytes,
 		     count);
 	if (!l)
 		return CL_OUT_OF_HOST_MEMORY;
-	work_use(&l->work, kernel);
+	l->context = r->queue->context;
+	work_use(&l->work, kernel->program->module);
 	error = set_args(l, kernel) ?: set_shape(l, kernel, range);
 	/* Since OpenCL 2.1, an empty range is no error. */
 	if (!error &&
@@ -257,11 +254,8 @@ static cl_int enqueue(const struct request *r, cl_kernel kernel,
 		return request_enqueue_marker(r);
 	}
 	error = error ?: check_resources(l, r->queue->context);
-	if (!error && kernel->source->prints)
-		error = add_print_buffer(l);
 	if (!error)
-		return kernel->source->prints ? enqueue_printing(r, l) :
-						request_enqueue(r, &l->work);
+		return request_enqueue(r, &l->work);
 	work_free(&l->work);
 	return error;
 }

@@ -99,13 +99,14 @@ cl_mem memory_new(cl_context context, cl_mem_object_type type,
 
 cl_int memory_allocate(cl_mem memory, void *host)
 {
-	/* Commands that have ended may still hold objects that the program has released. */
+	enum memory_kind kind = memory_is_pinned(memory) ? MEMORY_SYSTEM :
+							   MEMORY_DEVICE;
+
+	/* Commands may still be keeping objects that the program has released. */
 	schedule_advance(memory->context);
-	if (pool_allocate(memory->bytes,
-			  memory_is_pinned(memory) ? MEMORY_SYSTEM :
-						     MEMORY_DEVICE,
-			  &memory->storage))
-		return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+	while (pool_allocate(memory->bytes, kind, &memory->storage))
+		if (!schedule_wait_for_released(&memory_type))
+			return CL_MEM_OBJECT_ALLOCATION_FAILURE;
 	gpu_check_note(runtime.device, GPU_CHECK_CLAIM, memory->storage.address,
 		       0);
 	if (memory_is_pinned(memory))

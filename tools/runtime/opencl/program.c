@@ -2,16 +2,50 @@
 /* Making programs, and what can be asked about them. build.c compiles them. */
 #include "runtime/opencl/program.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "runtime/opencl/query.h"
 
+static void destroy_module(void *handle)
+{
+	gpu_module_unload(((struct module *)handle)->gpu);
+}
+
+static struct object_type module_type = { sizeof(struct module),
+					  CL_INVALID_PROGRAM_EXECUTABLE,
+					  destroy_module };
+
+int program_load(cl_program program)
+{
+	struct gpu_module *gpu;
+	int error = gpu_module_load_memory(runtime.device,
+					   program->binary->code,
+					   program->binary->code_bytes, &gpu);
+
+	if (error)
+		return error;
+	program->module = object_new(&module_type);
+	if (!program->module) {
+		gpu_module_unload(gpu);
+		return -ENOMEM;
+	}
+	program->module->gpu = gpu;
+	return 0;
+}
+
+void program_unload(cl_program program)
+{
+	object_release(&module_type, program->module);
+	program->module = NULL;
+}
+
 static void destroy(void *handle)
 {
 	cl_program program = handle;
 
-	gpu_module_unload(program->module);
+	program_unload(program);
 	clc_free(program->binary);
 	free(program->log);
 	free(program->options);

@@ -6,6 +6,12 @@
 #include "runtime/opencl/compiler/compiler.h"
 #include "runtime/opencl/context.h"
 
+/* Loaded code, which launches may go on using after a rebuild. */
+struct module {
+	struct object object;
+	struct gpu_module *gpu;
+};
+
 struct _cl_program {
 	struct object object;
 	cl_context context;
@@ -20,7 +26,7 @@ struct _cl_program {
 	bool has_arg_info;
 	struct clc_program *binary;
 	/* Once an executable has been built. */
-	struct gpu_module *module;
+	struct module *module;
 	/* Its kernels, and links that are reading it. With any, it cannot be rebuilt. */
 	unsigned int users;
 };
@@ -30,5 +36,8 @@ extern struct object_type program_type;
 /* With no devices it has the context's. */
 cl_program program_new(cl_context context, const cl_device_id *devices,
 		       cl_uint count);
+/* Makes the module from an executable binary. Returns 0 or a negative errno. */
+int program_load(cl_program program);
+void program_unload(cl_program program);
 
 #endif

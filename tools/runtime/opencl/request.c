@@ -8,7 +8,7 @@
 
 cl_int request_check(const struct request *r)
 {
-	if (object_check(&command_queue_type, r->queue))
+	if (command_queue_check(r->queue))
 		return CL_INVALID_COMMAND_QUEUE;
 	if (!r->waits != !r->wait_count)
 		return CL_INVALID_EVENT_WAIT_LIST;
@@ -32,13 +32,13 @@ static size_t list_implicit(const struct request *r, struct event_need *needs)
 	if (is_in_order(queue) || r->wait_count ||
 	    (r->type != CL_COMMAND_MARKER && r->type != CL_COMMAND_BARRIER)) {
 		if (needs && queue->barrier)
-			needs->event = object_use(queue->barrier);
+			needs->event = event_depend_on(queue->barrier);
 		return !!queue->barrier;
 	}
 	for (size_t n = 0; n < COUNT_OF(lists); n++) {
 		TAILQ_FOREACH(event, lists[n], link) {
 			if (needs)
-				needs[count].event = object_use(event);
+				needs[count].event = event_depend_on(event);
 			count++;
 		}
 	}
@@ -55,7 +55,8 @@ static cl_int add_needs(const struct request *r, cl_event event)
 		return CL_OUT_OF_HOST_MEMORY;
 	for (cl_uint n = 0; n < listed; n++)
 		event->needs[n] =
-			(struct event_need){ object_use(r->waits[n]), true };
+			(struct event_need){ event_depend_on(r->waits[n]),
+					     true };
 	event->need_count = listed + list_implicit(r, event->needs + listed);
 	if (is_in_order(r->queue) || r->type == CL_COMMAND_BARRIER)
 		r->queue->barrier = event;

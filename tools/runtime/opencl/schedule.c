@@ -34,7 +34,7 @@ static void end(cl_event event, cl_int status)
 	work_free(event->work);
 	event->work = NULL;
 	while (event->need_count)
-		object_end_use(event->needs[--event->need_count].event);
+		event_end_dependence(event->needs[--event->need_count].event);
 	free(event->needs);
 	event->needs = NULL;
 	object_end_use(event);
@@ -122,19 +122,32 @@ static bool must_wait_on_cpu(cl_event event)
 	return work->type->runs_on_cpu;
 }
 
-/* Returns whether the command is held no longer. */
+/* CL_SUCCESS if the command can start, CL_QUEUED if not yet, or why it never will. */
+static cl_int claim_start(cl_event event, struct needs_summary any)
+{
+	const struct work_type *type = event->work->type;
+
+	if (any.has_failed)
+		return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+	if (any.is_off_device || (any.is_unfinished && must_wait_on_cpu(event)))
+		return CL_QUEUED;
+	return type->reserve ? type->reserve(event->work) : CL_SUCCESS;
+}
+
+/* Returns whether the command is held no longer. Even one that fails keeps its order. */
 static bool try_to_start(cl_event event)
 {
 	struct needs_summary any = survey(event);
+	cl_int status = claim_start(event, any);
 
-	if (any.has_failed && !any.is_ahead)
-		end(event, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-	else if (any.has_failed || any.is_off_device ||
-		 (any.is_unfinished && must_wait_on_cpu(event)))
+	if (status == CL_QUEUED || (status && any.is_ahead))
 		return false;
-	else if (!any.is_unfinished && event->work->type == &marker_work &&
-		 !event->work->times.slab)
-		end(event, CL_COMPLETE);
+	if (status == CL_OUT_OF_RESOURCES)
+		context_explain(event->context, status, gpu_error());
+	if (status ||
+	    (!any.is_unfinished && event->work->type == &marker_work &&
+	     !event->work->times.slab))
+		end(event, status);
 	else
 		submit(event);
 	return true;
@@ -188,6 +201,12 @@ static bool start_watcher(cl_command_queue queue)
 	return false;
 }
 
+static bool tidy(cl_command_queue queue)
+{
+	command_queue_tidy(queue);
+	return false;
+}
+
 static bool has_held(cl_command_queue queue)
 {
 	return !TAILQ_EMPTY(&queue->held);
@@ -232,10 +251,13 @@ void schedule_advance(cl_context context)
 		again = visit_queues(context, finish_ended);
 		again |= visit_queues(context, start_ready);
 	}
-	if (context->group.failure)
+	if (context->group.failure) {
 		lose(context);
-	else if (context->is_watched || visit_queues(context, has_held))
-		visit_queues(context, start_watcher);
+	} else {
+		visit_queues(context, tidy);
+		if (context->is_watched || visit_queues(context, has_held))
+			visit_queues(context, start_watcher);
+	}
 	object_drop(context);
 	callbacks_hand_over();
 }
@@ -272,7 +294,8 @@ cl_int schedule_wait(cl_event event)
 	object_hold(event);
 	schedule_advance(event->context);
 	while (!event_is_finished(event)) {
-		sleep_on(event);
+		if (!callbacks_yield())
+			sleep_on(event);
 		schedule_advance(event->context);
 	}
 	status = event->status;
@@ -292,4 +315,39 @@ cl_int schedule_poll(cl_event event)
 	status = event->status;
 	object_drop(event);
 	return status;
+}
+
+static cl_event find_keeper(cl_command_queue queue,
+			    const struct object_type *type)
+{
+	cl_event event;
+
+	TAILQ_FOREACH(event, &queue->submitted, link) {
+		for (size_t n = 0; n < event->work->object_count; n++) {
+			const struct object *object = event->work->objects[n];
+
+			if (object && object->type == type &&
+			    !object->references)
+				return event;
+		}
+	}
+	return NULL;
+}
+
+bool schedule_wait_for_released(const struct object_type *type)
+{
+	cl_command_queue queue;
+	cl_context context;
+
+	LIST_FOREACH(context, &contexts, link) {
+		LIST_FOREACH(queue, &context->queues, link) {
+			cl_event event = find_keeper(queue, type);
+
+			if (event) {
+				schedule_wait(event);
+				return true;
+			}
+		}
+	}
+	return false;
 }

@@ -19,6 +19,8 @@ struct work_type {
 	void (*finish)(struct work *work);
 	/* Whether it has run or not. */
 	void (*release)(struct work *work);
+	/* Takes what is scarce, just before the job. CL_QUEUED means once others have ended. */
+	cl_int (*reserve)(struct work *work);
 	bool is_launch;
 	bool writes_host;
 	/* The CPU's part is the whole, so all that it needs must have finished. */
