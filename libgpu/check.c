@@ -161,6 +161,7 @@ void gpu_check_flush(struct gpu_device *device)
 		put_record(checker,
 			   (struct gpu_check_record){ GPU_CHECK_AWAIT_ANSWER });
 		send_unsent(checker);
+		/* NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): no job may pass */
 		TEMP_FAILURE_RETRY(recv(checker->fd, &answer, 1, 0));
 		checker->has_news = false;
 	}

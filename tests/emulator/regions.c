@@ -157,9 +157,10 @@ static int count_mappings(const char *permissions)
 	int count = 0;
 
 	assert_non_null(maps);
-	while (fgets(line, sizeof(line), maps))
+	while (maps && fgets(line, sizeof(line), maps))
 		count += strstr(line, permissions) && !strpbrk(line, "/[");
-	fclose(maps);
+	if (maps)
+		fclose(maps);
 	return count;
 }
 

@@ -154,7 +154,10 @@ static void mark_first_guesses(const struct reader *reader,
 		if (!load || (code[i].modifiers & TYCHO_MOD_FUNCTION) !=
 				     TYCHO_ATOMIC_CAS)
 			continue;
-		for (size_t at = i; at-- && i - at <= GUESS_REACH;) {
+		for (size_t back = 1; back <= i && back <= GUESS_REACH;
+		     back++) {
+			size_t at = i - back;
+
 			if ((code[at].operation & TYCHO_OPCODE_MASK) != load ||
 			    !have_same_address(&code[at], &code[i]))
 				continue;
