@@ -112,15 +112,16 @@ holds() {
 	equal "$(tr '\n' ' ' <"$1")" "$2 "
 }
 
-# Those that name a stream, and the copies and fills, which use the default one.
+# Those that name a stream, and the copies and fills, which use the default one. A graph's
+# nodes use none.
 calls_with_a_stream_have_twins() {
 	equal "$(nm -D "$sdk/lib64/libcudart.so" | sed -n 's/.* T \(cu.*\)_ptds$/\1/p' | sort)" \
 		"$(grep -hE '^(cudaError_t|CUresult) .*(_STREAM|[a-z] stream|Memcpy|Memset)' \
 			"$sdk/include/cuda.h" "$sdk/include/cuda_runtime_api.h" |
-			sed 's/(.*//; s/.* //; /StreamDestroy/d' | sort)"
+			sed 's/(.*//; s/.* //; /StreamDestroy/d; /Graph.*Node/d' | sort)"
 	equal "$(nm -D "$sdk/lib64/libcudart.so" | sed -n 's/.* T \(cu.*\)_ptds$/\1/p' | sort)" \
 		"$(cat "$sdk/include/cuda.h" "$sdk/include/cuda_runtime_api.h" |
-			grep -o 'PER_THREAD(cu[A-Za-z0-9]*' | cut -d'(' -f2 | sort)"
+			grep -o 'PER_THREAD(cu[A-Za-z0-9_]*' | cut -d'(' -f2 | sort)"
 }
 
 none='cudaErrorNoDevice 0'
