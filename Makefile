@@ -15,15 +15,18 @@ SETUP := tools/scripts/setup
 NEED := $(SETUP)/packages.sh
 STEP := $(SETUP)/step.sh
 
-.PHONY: all demo check check-deep deb lint format docs bench install clean help programs qemu
+.PHONY: all base demo check check-deep deb lint format docs bench install clean help programs qemu
 .DELETE_ON_ERROR:
 # A built-in rule would make the initramfs from the script beside it.
 .SUFFIXES:
 .NOTPARALLEL:
 
-all: $(VM)/modules/tycho.ko $(VM)/busybox ## build everything into build/
+all: packages-graphics base ## build everything into build/
 
-demo: all ## boot, run a job and measure context-switch latency
+# Meson leaves out Vulkan and VNC while their packages are missing.
+base: $(VM)/modules/tycho.ko $(VM)/busybox
+
+demo: base ## boot, run a job and measure context-switch latency
 	@build/bin/tycho vm -- sh -c 'build/share/tycho/examples/saxpy && \
 		tycho latency --pairs -l 100 --svg=build/latency.svg'
 	@echo 'The picture is build/latency.svg'

@@ -35,6 +35,16 @@ threads_dep = dependency('threads')
 json_dep = dependency('json-c')
 elf_dep = dependency('libelf')
 drm_dep = dependency('libdrm')
+# Both are left out without the packages that packages.txt lists for graphics.
+vulkan_dep = dependency('vulkan', method: 'pkg-config', required: false)
+glslang = find_program('glslangValidator', required: false)
+has_vulkan = (
+  vulkan_dep.found()
+  and glslang.found()
+  and dependency('SPIRV-Headers', method: 'pkg-config', required: false).found()
+)
+vnc_dep = dependency('libvncserver', required: false)
+
 uapi_dep = declare_dependency(include_directories: ['uapi', 'uapi/hw'])
 interface_dep = declare_dependency(
   include_directories: 'firmware/interface',

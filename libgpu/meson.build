@@ -61,8 +61,10 @@ install_headers(
   '../uapi/tycho_bpf.h',
   '../uapi/hw/tycho_counters.h',
   '../uapi/tycho_drm.h',
+  '../uapi/hw/tycho_format.h',
   '../uapi/hw/tycho_graphics.h',
   '../uapi/hw/tycho_graphics_check.h',
+  '../uapi/hw/tycho_image.h',
   '../uapi/hw/tycho_isa.h',
   '../uapi/hw/tycho_isa_table.h',
   '../uapi/tycho_object.h',
@@ -71,6 +73,7 @@ install_headers(
   '../uapi/tycho_reports.h',
   '../uapi/hw/tycho_save_area.h',
   '../uapi/hw/tycho_shader_io.h',
+  '../uapi/hw/tycho_view.h',
 )
 
 import('pkgconfig').generate(

@@ -10,12 +10,18 @@
 #ifndef TYCHO_GRAPHICS_H
 #define TYCHO_GRAPHICS_H
 
+#include "tycho_format.h"
 #include "tycho_object.h"
 #include "tycho_packets.h"
 
 #define TYCHO_MAX_TARGETS 4
 #define TYCHO_MAX_SURFACE_SIZE 8192
+/* The varyings of any stage; and those of a draw whose geometry shader has all 32 lanes. */
+#define TYCHO_MAX_STAGE_VARYINGS 144
 #define TYCHO_MAX_VARYINGS 32
+#define TYCHO_MAX_DISTANCES 8
+#define TYCHO_MAX_LAYERS 2048
+#define TYCHO_MAX_LINE_WIDTH 256
 #define TYCHO_MAX_POINT_SIZE 256
 #define TYCHO_SUBPIXEL_BITS 8
 /* What one primitive's geometry shader may emit: vertices, and words in all. */
@@ -38,6 +44,8 @@ enum tycho_pixel_format {
 
 static inline __u32 tycho_pixel_bytes(__u32 format)
 {
+	if (format & TYCHO_FORMAT_MARK)
+		return tycho_format_bytes(format);
 	return format == TYCHO_PIXEL_RGBA32F ? 16 : 4;
 }
 
@@ -45,7 +53,7 @@ static inline __u32 tycho_pixel_bytes(__u32 format)
  * struct tycho_surface - rows of pixels
  * @address: the first pixel, a multiple of the pixel's size
  * @pitch: bytes from one row to the next, likewise
- * @format: an &enum tycho_pixel_format
+ * @format: an &enum tycho_pixel_format, or from TYCHO_FORMAT()
  */
 struct tycho_surface {
 	__u64 address;
@@ -91,6 +99,11 @@ enum tycho_topology {
 	TYCHO_TOPOLOGY_LINES,
 	TYCHO_TOPOLOGY_LINE_STRIP,
 	TYCHO_TOPOLOGY_POINTS,
+	TYCHO_TOPOLOGY_TRIANGLE_FAN,
+	TYCHO_TOPOLOGY_LINES_ADJACENT,
+	TYCHO_TOPOLOGY_LINE_STRIP_ADJACENT,
+	TYCHO_TOPOLOGY_TRIANGLES_ADJACENT,
+	TYCHO_TOPOLOGY_TRIANGLE_STRIP_ADJACENT,
 };
 
 enum tycho_blend_factor {
@@ -104,6 +117,11 @@ enum tycho_blend_factor {
 	TYCHO_BLEND_ONE_MINUS_TARGET,
 	TYCHO_BLEND_TARGET_ALPHA,
 	TYCHO_BLEND_ONE_MINUS_TARGET_ALPHA,
+	TYCHO_BLEND_CONSTANT,
+	TYCHO_BLEND_ONE_MINUS_CONSTANT,
+	TYCHO_BLEND_CONSTANT_ALPHA,
+	TYCHO_BLEND_ONE_MINUS_CONSTANT_ALPHA,
+	TYCHO_BLEND_SOURCE_ALPHA_SATURATE,
 };
 
 /* The last two take no factors. */
@@ -140,6 +158,100 @@ struct tycho_target {
 	struct tycho_blend alpha;
 };
 
+enum tycho_stencil_operation {
+	TYCHO_STENCIL_KEEP,
+	TYCHO_STENCIL_ZERO,
+	TYCHO_STENCIL_REPLACE,
+	TYCHO_STENCIL_INCREMENT_CLAMP,
+	TYCHO_STENCIL_DECREMENT_CLAMP,
+	TYCHO_STENCIL_INVERT,
+	TYCHO_STENCIL_INCREMENT_WRAP,
+	TYCHO_STENCIL_DECREMENT_WRAP,
+};
+
+/**
+ * struct tycho_stencil - the stencil test for one face
+ * @compare: the ``TYCHO_COMPARE_*`` outcomes, of @reference against the buffer's
+ *	value, for which a sample passes
+ * @compare_mask: the bits of both that are compared
+ * @write_mask: the bits that an operation may change
+ * @reference: the reference
+ * @fail: the &enum tycho_stencil_operation for a sample that fails
+ * @depth_fail: that for one which then fails the depth test
+ * @pass: that for one which passes both
+ * @pad: zero
+ */
+struct tycho_stencil {
+	__u8 compare;
+	__u8 compare_mask;
+	__u8 write_mask;
+	__u8 reference;
+	__u8 fail;
+	__u8 depth_fail;
+	__u8 pass;
+	__u8 pad;
+};
+
+/**
+ * struct tycho_depth_bias - added to a triangle's depths
+ * @constant: times the least step of the depth buffer's format
+ * @slope: times the triangle's steepest change of depth for a pixel
+ * @clamp: if positive the greatest sum of those, if negative the least
+ */
+struct tycho_depth_bias {
+	float constant;
+	float slope;
+	float clamp;
+};
+
+/**
+ * struct tycho_interpolation - how many varyings are interpolated in other ways
+ * @centroid: with perspective, at a covered sample if the pixel is partly covered
+ * @linear: without perspective
+ * @linear_centroid: both
+ * @flat: not at all
+ *
+ * They are the last varyings, in this order.
+ */
+struct tycho_interpolation {
+	__u8 centroid;
+	__u8 linear;
+	__u8 linear_centroid;
+	__u8 flat;
+};
+
+/**
+ * struct tycho_special_varyings - varyings that the rasteriser uses
+ * @point_size: one more than the index of a point's side; 0 for none
+ * @point_coordinate: likewise of two that a point replaces, with values that run
+ *	from 0 at its top left corner to 1
+ * @layer: likewise of the integer that picks the layer to draw in
+ * @primitive_id: likewise of a flat one that is replaced with the primitive's
+ *	number in its instance; not with a geometry shader
+ * @distances: the index of the first clip distance, which the others and then
+ *	the cull distances follow
+ * @clip_distances: how many; nothing is drawn where one is negative
+ * @cull_distances: how many; a primitive is dropped if one is negative at all its
+ *	corners. Both together are at most %TYCHO_MAX_DISTANCES.
+ * @pad: zero
+ */
+struct tycho_special_varyings {
+	__u8 point_size;
+	__u8 point_coordinate;
+	__u8 layer;
+	__u8 primitive_id;
+	__u8 distances;
+	__u8 clip_distances;
+	__u8 cull_distances;
+	__u8 pad;
+};
+
+enum tycho_polygon_mode {
+	TYCHO_POLYGON_FILL,
+	TYCHO_POLYGON_LINES,
+	TYCHO_POLYGON_POINTS,
+};
+
 /* A front face runs anticlockwise when x/w points right and y/w up. */
 #define TYCHO_PIPELINE_CULL_FRONT (1 << 0)
 #define TYCHO_PIPELINE_CULL_BACK (1 << 1)
@@ -148,10 +260,41 @@ struct tycho_target {
 #define TYCHO_PIPELINE_DEPTH_READ_ONLY (1 << 4)
 #define TYCHO_PIPELINE_FLAGS 0x1f
 
+/* z is visible from 0 to w, and 0 lands at the viewport's near depth. */
+#define TYCHO_RASTER_Z_FROM_ZERO (1 << 0)
+/* z does not clip. */
+#define TYCHO_RASTER_NO_DEPTH_CLIP (1 << 1)
+/* A primitive's first vertex gives its flat values. */
+#define TYCHO_RASTER_PROVOKING_FIRST (1 << 2)
+/* An index of all ones ends the strip or fan. */
+#define TYCHO_RASTER_PRIMITIVE_RESTART (1 << 3)
+/* A line is widened at right angles, rather than along an axis. */
+#define TYCHO_RASTER_RECTANGULAR_LINES (1 << 4)
+#define TYCHO_RASTER_FLAGS 0x1f
+
+/* Depths are clamped to the viewport's. */
+#define TYCHO_OUTPUT_DEPTH_CLAMP (1 << 0)
+/* The pixel shader sets the depth, which then holds for all its samples. */
+#define TYCHO_OUTPUT_SHADER_DEPTH (1 << 1)
+/* Samples that the shader drops are still tested, counted and given a depth. */
+#define TYCHO_OUTPUT_EARLY_TESTS (1 << 2)
+/* Target 0's alpha says what share of the samples stays covered. */
+#define TYCHO_OUTPUT_ALPHA_TO_COVERAGE (1 << 3)
+/* Every target's alpha then becomes 1. */
+#define TYCHO_OUTPUT_ALPHA_TO_ONE (1 << 4)
+/* Integer and linear normalized targets take the logic operation; none blends. */
+#define TYCHO_OUTPUT_LOGIC (1 << 5)
+#define TYCHO_OUTPUT_FLAGS 0x3f
+
+/* Where the depth and stencil buffers come in a pipeline's layer_pitches. */
+#define TYCHO_LAYER_PITCH_DEPTH TYCHO_MAX_TARGETS
+#define TYCHO_LAYER_PITCH_STENCIL (TYCHO_MAX_TARGETS + 1)
+
 /**
  * struct tycho_pipeline - the fixed-function state of a draw
  * @targets: the render targets; those in use come first
- * @depth: the depth buffer: %TYCHO_PIXEL_R32F, or none for no depth test
+ * @depth: the depth buffer: one single, or one UNORM of 16 or 24 bits; or none
+ *	for no depth test
  * @width: the columns of all those surfaces
  * @height: their rows
  * @flags: ``TYCHO_PIPELINE_*`` bits
@@ -164,8 +307,31 @@ struct tycho_target {
  * @geometry_topology: what the geometry shader emits: points, or either strip
  * @geometry_vertices: the most that it emits for one primitive
  * @geometry_varyings: words that it writes for each beside the position
- * @flat_varyings: a bit for each of the pixel shader's that is not interpolated
+ * @flat_varyings: a bit for each of the first 32 that is not interpolated
  * @point_size: the side of a point, in pixels; 0 counts as 1
+ * @line_width: likewise for a line
+ * @stencil: the stencil buffer: one unsigned byte, or none for no stencil test
+ * @occlusion_address: if not zero, 64 bits at a multiple of 8, to which the
+ *	samples that pass both tests are added
+ * @stencil_faces: the stencil test for front faces, and for back faces
+ * @blend_constant: red, green, blue and alpha
+ * @depth_bias: the depth bias
+ * @interpolation: the pixel shader's varyings that are not plain
+ * @special: varyings that have a meaning for the rasteriser
+ * @layer_pitches: bytes from one layer of each surface to the next
+ * @layers: of all the surfaces; 0 counts as 1. Nothing is drawn past the last.
+ * @masked_channels: bit 4t + c keeps channel c of target t as it is
+ * @samples: 4, which lie side by side in each pixel of each surface; 0 or 1 for one
+ * @masked_samples: a bit for each sample that is never covered
+ * @logic_operation: with %TYCHO_OUTPUT_LOGIC, bit 2s + t is the result for a
+ *	source's bit s and a target's bit t
+ * @polygon_mode: an &enum tycho_polygon_mode
+ * @geometry_lanes: 0, or the lanes of a geometry shader's batch: a power of two
+ *	up to 32. tycho_shader_io.h has the layout that this gives.
+ * @geometry_invocations: with those, how often it runs for each primitive, up to
+ *	32; 0 counts as 1
+ * @raster_flags: ``TYCHO_RASTER_*`` bits
+ * @output_flags: ``TYCHO_OUTPUT_*`` bits
  * @reserved: zero
  */
 struct tycho_pipeline {
@@ -184,7 +350,26 @@ struct tycho_pipeline {
 	__u32 geometry_varyings;
 	__u32 flat_varyings;
 	float point_size;
-	__u32 reserved[31];
+	float line_width;
+	struct tycho_surface stencil;
+	__u64 occlusion_address;
+	struct tycho_stencil stencil_faces[2];
+	float blend_constant[4];
+	struct tycho_depth_bias depth_bias;
+	struct tycho_interpolation interpolation;
+	struct tycho_special_varyings special;
+	__u32 layer_pitches[TYCHO_MAX_TARGETS + 2];
+	__u16 layers;
+	__u16 masked_channels;
+	__u8 samples;
+	__u8 masked_samples;
+	__u8 logic_operation;
+	__u8 polygon_mode;
+	__u8 geometry_lanes;
+	__u8 geometry_invocations;
+	__u8 raster_flags;
+	__u8 output_flags;
+	__u32 reserved[1];
 };
 
 /**
@@ -240,7 +425,8 @@ struct tycho_packet_draw {
  * struct tycho_clear - pixels to set to one value
  * @surface: the surface
  * @area: the pixels
- * @value: red, green, blue and alpha, or the depth
+ * @value: red, green, blue and alpha, or the depth; for a format of integers,
+ *	their bits
  */
 struct tycho_clear {
 	struct tycho_surface surface;

@@ -35,6 +35,17 @@
 #define TYCHO_IO_GEOMETRY_INPUT 5
 
 /*
+ * With a pipeline's geometry_lanes, a batch has only so many lanes, which leaves
+ * each more room. Row 0 keeps its size, and the others have a word for each of
+ * those lanes. An input word takes a row for each of the primitive's vertices:
+ * 1, 2, 3, 4 or 6. An emitted vertex has one more word at its end, which is not
+ * zero if it begins a new strip.
+ */
+#define TYCHO_IO_INVOCATION_ID 4 /* in place of TYCHO_IO_STRIP_STARTS */
+/* The most memory that such a batch may take. */
+#define TYCHO_IO_MAX_GEOMETRY_BYTES 16384
+
+/*
  * A pixel shader's rows. Each four lanes are a quad: the pixels (x, y),
  * (x + 1, y), (x, y + 1) and (x + 1, y + 1), with x and y even. From the output
  * row there are four rows for each target.
@@ -50,5 +61,9 @@
 /* Outside the primitive: it runs only so that its quad has derivatives. */
 #define TYCHO_PIXEL_HELPER 2
 #define TYCHO_PIXEL_DISCARD 4
+/* From here, a bit for each sample that is covered. */
+#define TYCHO_PIXEL_COVERED_SHIFT 8
+/* From here the shader may set a bit for each sample to drop. */
+#define TYCHO_PIXEL_DROPPED_SHIFT 16
 
 #endif

@@ -189,7 +189,7 @@ static void an_impossible_draw_faults_with_its_field(void **state)
 		IN_DRAW(pipeline.geometry_varyings, 33, GEOMETRY_VARYINGS,
 			DRAW),
 		IN_DRAW(pipeline.point_size, NAN_BITS, POINT_SIZE, DRAW),
-		IN_DRAW(pipeline.reserved[30], 1, RESERVED, DRAW),
+		IN_DRAW(pipeline.reserved[0], 1, RESERVED, DRAW),
 		IN_DRAW(pipeline.targets[0].surface.format, 4, FORMAT, TARGET),
 		IN_DRAW(pipeline.targets[0].surface.address, 4, ADDRESS,
 			TARGET),
