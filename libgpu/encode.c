@@ -4,7 +4,6 @@
 
 #include "encode.h"
 #include "object.h"
-#include "reserved.h"
 #include "tycho_occupancy.h"
 
 /* Past this, fewer blocks run at once than the SMs could hold. */
@@ -208,7 +207,7 @@ static int encode(const struct gpu_launch *launch,
 	const struct tycho_kernel_record *record = &launch->kernel->record;
 	uint64_t shared_bytes;
 
-	if (gpu_reserved_in_use(launch->reserved))
+	if (launch->reserved[0] | launch->reserved[1] | launch->reserved[2])
 		return gpu_refuse("the launch's reserved words are not zero");
 	if (launch->flags & ~(GPU_LAUNCH_OPEN | GPU_LAUNCH_EARLY))
 		return gpu_refuse("the launch has unknown flags");

@@ -212,6 +212,9 @@ enum gpu_launch_flag {
  *	for
  * @counters_address: if not zero, a &struct tycho_counters for the device to
  *	add to
+ * @grid_address: if not zero, three 32-bit words that replace @grid, at a
+ *	multiple of 4. The device reads them when it reaches the launch. If any is
+ *	zero nothing runs, and if any is past the chip's limit the job faults.
  * @reserved: zero
  */
 struct gpu_launch {
@@ -226,7 +229,8 @@ struct gpu_launch {
 	uint32_t extra_stack_bytes;
 	uint32_t counted_instructions;
 	uint64_t counters_address;
-	uint64_t reserved[4];
+	uint64_t grid_address;
+	uint64_t reserved[3];
 };
 
 /**

@@ -125,7 +125,7 @@ static void a_wrong_argument_is_named(void **state)
 	expect_refusal("argument 1 has no value");
 	launch.arg_count = 1;
 	expect_refusal("takes 2 arguments, not 1");
-	launch.reserved[3] = 1;
+	launch.reserved[2] = 1;
 	expect_refusal("reserved");
 	launch.kernel = NULL;
 	expect_refusal("no kernel");

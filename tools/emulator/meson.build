@@ -81,6 +81,7 @@ emulator_dep = declare_dependency(
     'engine/switch_time.c',
     'engine/victims.c',
     'engine/workers.c',
+    'execute/format.c',
     'execute/generate/avx2.c',
     'execute/generate/lower.c',
     'execute/generate/regions.c',

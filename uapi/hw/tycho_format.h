@@ -76,4 +76,112 @@ static inline __u32 tycho_format_bytes(__u32 format)
 	return layout < TYCHO_LAYOUT_COUNT ? bytes[layout] : 0;
 }
 
+/* Of the channel that lies first, second, third or last; 0 if compressed. */
+static inline __u32 tycho_format_bits(__u32 format, __u32 channel)
+{
+#define TYCHO_LAYOUT_BITS(name, bytes, ...) { __VA_ARGS__ },
+	static const __u8 bits[][4] = { TYCHO_LAYOUTS(TYCHO_LAYOUT_BITS) };
+#undef TYCHO_LAYOUT_BITS
+	__u32 layout = TYCHO_FORMAT_LAYOUT(format);
+
+	return layout < TYCHO_LAYOUT_COUNT ? bits[layout][channel] : 0;
+}
+
+static inline __u32 tycho_format_channels(__u32 format)
+{
+	__u32 channels = 4;
+
+	switch (TYCHO_FORMAT_LAYOUT(format)) {
+	case TYCHO_LAYOUT_BC4:
+		return 1;
+	case TYCHO_LAYOUT_BC5:
+		return 2;
+	case TYCHO_LAYOUT_BC1_RGB:
+	case TYCHO_LAYOUT_BC6H_UNSIGNED:
+	case TYCHO_LAYOUT_BC6H_SIGNED:
+		return 3;
+	default:
+		while (tycho_format_bits(format, 0) &&
+		       !tycho_format_bits(format, channels - 1))
+			channels--;
+		return channels;
+	}
+}
+
+static inline int tycho_format_is_integer(__u32 format)
+{
+	return TYCHO_FORMAT_KIND(format) <= TYCHO_CHANNEL_SIGNED;
+}
+
+/* What a layout may go with: a bit for each kind, and the two flags. */
+static inline __u32 tycho_layout_options(__u32 layout)
+{
+	const __u32 unorm = 1 << TYCHO_CHANNEL_UNORM;
+	const __u32 normalized = unorm | 1 << TYCHO_CHANNEL_SNORM;
+	const __u32 floats = 1 << TYCHO_CHANNEL_FLOAT;
+	const __u32 integers = 1 << TYCHO_CHANNEL_UNSIGNED |
+			       1 << TYCHO_CHANNEL_SIGNED;
+
+	switch (layout) {
+	case TYCHO_LAYOUT_8:
+	case TYCHO_LAYOUT_8_8:
+		return integers | normalized | TYCHO_FORMAT_SRGB;
+	case TYCHO_LAYOUT_8_8_8_8:
+		return integers | normalized | TYCHO_FORMAT_SRGB |
+		       TYCHO_FORMAT_BGR;
+	case TYCHO_LAYOUT_16:
+	case TYCHO_LAYOUT_16_16:
+	case TYCHO_LAYOUT_16_16_16_16:
+		return integers | normalized | floats;
+	case TYCHO_LAYOUT_32:
+	case TYCHO_LAYOUT_32_32:
+	case TYCHO_LAYOUT_32_32_32_32:
+		return integers | floats;
+	case TYCHO_LAYOUT_24:
+		return unorm;
+	case TYCHO_LAYOUT_5_6_5:
+	case TYCHO_LAYOUT_5_5_5_1:
+	case TYCHO_LAYOUT_4_4_4_4:
+		return unorm | TYCHO_FORMAT_BGR;
+	case TYCHO_LAYOUT_10_10_10_2:
+		return integers | normalized | TYCHO_FORMAT_BGR;
+	case TYCHO_LAYOUT_11_11_10:
+	case TYCHO_LAYOUT_9_9_9_E5:
+	case TYCHO_LAYOUT_BC6H_UNSIGNED:
+	case TYCHO_LAYOUT_BC6H_SIGNED:
+		return floats;
+	case TYCHO_LAYOUT_BC1_RGB:
+	case TYCHO_LAYOUT_BC1_RGBA:
+	case TYCHO_LAYOUT_BC2:
+	case TYCHO_LAYOUT_BC3:
+	case TYCHO_LAYOUT_BC7:
+		return unorm | TYCHO_FORMAT_SRGB;
+	case TYCHO_LAYOUT_BC4:
+	case TYCHO_LAYOUT_BC5:
+		return normalized;
+	default:
+		return 0;
+	}
+}
+
+/* Whether a view may have it. */
+static inline int tycho_format_is_valid(__u32 format)
+{
+	__u32 layout = TYCHO_FORMAT_LAYOUT(format);
+	__u32 kind = TYCHO_FORMAT_KIND(format);
+	__u32 options = tycho_layout_options(layout);
+	__u32 flags = format & options & (TYCHO_FORMAT_BGR | TYCHO_FORMAT_SRGB);
+
+	return kind <= TYCHO_CHANNEL_FLOAT && options >> kind & 1 &&
+	       format == (TYCHO_FORMAT(layout, kind) | flags) &&
+	       (!(flags & TYCHO_FORMAT_SRGB) || kind == TYCHO_CHANNEL_UNORM);
+}
+
+/* Whether a render target may have it. */
+static inline int tycho_format_is_drawable(__u32 format)
+{
+	return tycho_format_is_valid(format) &&
+	       TYCHO_FORMAT_LAYOUT(format) < TYCHO_LAYOUT_9_9_9_E5;
+}
+
 #endif

@@ -37,7 +37,7 @@
  * @kinds: an &enum tycho_source_kind in two bits for each source
  * @source: sources a, b and c, read as their kind says
  * @modifiers: the ``TYCHO_MOD_*`` fields that the opcode's format allows
- * @immediate: a long source, a signed address offset or a branch target
+ * @immediate: a long source, an address offset, a branch target or texel offsets
  */
 struct tycho_instruction {
 	__u16 operation;
@@ -88,7 +88,7 @@ enum tycho_operand {
 	TYCHO_OPERAND_Q,
 };
 
-/* A comparison, atomic, shuffle or special register, as the format says. */
+/* A comparison, atomic, shuffle, special register or the like; see the format. */
 #define TYCHO_MOD_FUNCTION 0x001f
 /* A store's function: its block may be run again from its start even so. */
 #define TYCHO_MOD_IDEMPOTENT 0x0001
@@ -143,6 +143,28 @@ enum tycho_shuffle {
 	TYCHO_SHUFFLE_COUNT
 };
 
+/* What is filtered: the texels, or how the reference compares with their red. */
+enum tycho_sample {
+	TYCHO_SAMPLE_TEXELS,
+	TYCHO_SAMPLE_COMPARE,
+	TYCHO_SAMPLE_COUNT
+};
+
+enum tycho_gather {
+	TYCHO_GATHER_RED,
+	TYCHO_GATHER_GREEN,
+	TYCHO_GATHER_BLUE,
+	TYCHO_GATHER_ALPHA,
+	TYCHO_GATHER_COMPARE,
+	TYCHO_GATHER_COUNT
+};
+
+/* An immediate that adds from -8 to 7 texels on each axis. */
+#define TYCHO_TEXEL_OFFSETS(x, y, z) \
+	(((x) & 15) | ((y) & 15) << 4 | ((z) & 15) << 8)
+#define TYCHO_TEXEL_OFFSET(immediate, axis) \
+	((int)(((immediate) >> 4 * (axis) & 15) ^ 8) - 8)
+
 enum tycho_special {
 	TYCHO_SPECIAL_TID_X,
 	TYCHO_SPECIAL_TID_Y,
@@ -182,6 +204,10 @@ enum tycho_format {
 	/* The immediate is a byte offset from the start of the code. */
 	TYCHO_FORMAT_TARGET = 1 << 10,
 	TYCHO_FORMAT_IDEMPOTENT = 1 << 11,
+	/* The immediate is from TYCHO_TEXEL_OFFSETS(): no source is long. */
+	TYCHO_FORMAT_OFFSETS = 1 << 12,
+	TYCHO_FORMAT_SAMPLE = 1 << 13,
+	TYCHO_FORMAT_GATHER = 1 << 14,
 };
 
 enum tycho_unit {

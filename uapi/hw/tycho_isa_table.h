@@ -297,4 +297,24 @@ TYCHO_OP(WARPSYNC_ALIGNED, 125, "warpsync.aligned", CONTROL, NONE, W, NONE, NONE
 	 "as warpsync, but the lanes must meet at this instruction")
 TYCHO_OP(SLEEP, 126, "sleep", CONTROL, W, W, NONE, NONE, F(PLAIN),
 	 "the warp waits for a nanoseconds, or until it is saved; d = those that were left")
+
+/*
+ * Views: a holds x, y, z and the layer, and b is a struct tycho_view's address.
+ * Where c is four registers, the first two are a struct tycho_sampler's address,
+ * and the last is the reference for a comparison.
+ */
+TYCHO_OP(SAMPLE, 127, "sample", MEMORY, Q, Q, X, Q, F(OFFSETS) | F(SAMPLE),
+	 "d = view b filtered at a; the third word of c is added to the quad's level of detail")
+TYCHO_OP(SAMPLE_LEVEL, 128, "sample.level", MEMORY, Q, Q, X, Q,
+	 F(OFFSETS) | F(SAMPLE),
+	 "likewise, with the third word of c as the level of detail")
+TYCHO_OP(SAMPLE_GATHER, 129, "sample.gather", MEMORY, Q, Q, X, Q,
+	 F(OFFSETS) | F(GATHER),
+	 "d = a channel of the four texels around a, moved by two signed bytes of c's third word")
+TYCHO_OP(SAMPLE_FETCH, 130, "sample.fetch", MEMORY, Q, Q, X, W, F(OFFSETS),
+	 "d = the texel at the integers a, of level or sample c; zeros if there is none")
+TYCHO_OP(SAMPLE_QUERY, 131, "sample.query", MEMORY, X, Q, X, X, F(PLAIN),
+	 "d = the level that sample would read with sampler c, and the level of detail unclamped")
+TYCHO_OP(SAMPLE_GRADIENT, 132, "sample.gradient", MEMORY, W, Q, X, Q, F(PLAIN),
+	 "d = the level of detail if a changes by c from one pixel to the next")
 /* clang-format on */

@@ -190,7 +190,7 @@ bool ir_encode_constant(struct tycho_instruction *out,
 		out->source[n] = word;
 		return true;
 	}
-	if (form->format & TYCHO_FORMAT_MEMORY ||
+	if (form->format & (TYCHO_FORMAT_MEMORY | TYCHO_FORMAT_OFFSETS) ||
 	    (out->immediate && out->immediate != (uint32_t)word))
 		return false;
 	out->kinds |= TYCHO_SOURCE_LONG << n * TYCHO_KIND_BITS;

@@ -262,11 +262,22 @@ static void trade_for_occupancy(struct allocator *a)
 		a->limit = roomy;
 }
 
+/* Only the sample instructions read more than RELOAD_REGISTERS. */
+static unsigned int reload_registers(const struct kernel *k)
+{
+	unsigned int most = RELOAD_REGISTERS;
+
+	for_each_block(block, k)
+		for_each_instruction(i, block)
+			most = MAX(most, 0U + i->in[0].words + i->in[1].words +
+						 i->in[2].words);
+	return most;
+}
+
 static void allocate_class(struct kernel *k, bool predicates,
 			   unsigned int limit)
 {
-	unsigned int reserved = predicates ? RELOAD_PREDICATES :
-					     RELOAD_REGISTERS;
+	unsigned int reserved = 0;
 	struct allocator a = { k, predicates, limit };
 
 	spill_around_calls(k, predicates);
@@ -274,8 +285,11 @@ static void allocate_class(struct kernel *k, bool predicates,
 		survey(&a);
 		if (!attempt && !predicates)
 			trade_for_occupancy(&a);
+		if (attempt == LAST_ATTEMPT)
+			reserved = predicates ? RELOAD_PREDICATES :
+						reload_registers(k);
 		if (assign_in_program_order(&a) ||
-		    assign_or_spill(&a, attempt == LAST_ATTEMPT ? reserved : 0))
+		    assign_or_spill(&a, reserved))
 			return;
 	}
 	assign_reloads(&a, reserved);

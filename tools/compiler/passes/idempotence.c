@@ -34,6 +34,7 @@ static bool breaks_idempotence(const struct instruction *i)
 	case TYCHO_OP_SWAP:
 	/* Programs do write, in place, what they have read through a texture. */
 	case TYCHO_OP_TEX ... TYCHO_OP_TEX_IMAGE:
+	case TYCHO_OP_SAMPLE ... TYCHO_OP_SAMPLE_FETCH:
 	case TYCHO_OP_TIMER:
 		return true;
 	default:

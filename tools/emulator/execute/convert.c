@@ -56,20 +56,6 @@ SINGLE_VERSION(d2f, op->modifiers,
 				  (f64v)joined(LO(a), HI(a), true)))
 
 /* The rest are rare, and go lane by lane. */
-static double round_whole(double value, enum tycho_round rounding)
-{
-	switch (rounding) {
-	case TYCHO_ROUND_ZERO:
-		return trunc(value);
-	case TYCHO_ROUND_DOWN:
-		return floor(value);
-	case TYCHO_ROUND_UP:
-		return ceil(value);
-	default:
-		return rint(value);
-	}
-}
-
 FORCE_INLINE uint32_t single_out(float value)
 {
 	uint32_t bits;
@@ -106,28 +92,6 @@ static uint64_t to_integer(double value, const struct op *op)
 	if (!is_signed(op))
 		return value > 0 ? (uint64_t)value : 0;
 	return value <= -past_most ? ~most : (uint64_t)(int64_t)value;
-}
-
-static uint32_t to_half(float value, enum tycho_round rounding)
-{
-	uint32_t sign = signbit(value) ? HALF_SIGN : 0, magnitude;
-	bool inwards = rounding == TYCHO_ROUND_ZERO ||
-		       rounding == (sign ? TYCHO_ROUND_UP : TYCHO_ROUND_DOWN);
-	int exponent;
-
-	if (!isfinite(value))
-		return isnan(value) ? TYCHO_NAN_F16 : sign | HALF_INFINITY;
-	exponent = MAX((int)((single_out(value) & F32_EXPONENT) >> 23) - 127,
-		       HALF_MIN_EXPONENT);
-	/*
-	 * The rounded significand keeps its leading 1, which adds one to the
-	 * exponent field. So subnormals and carries need no special case.
-	 */
-	magnitude =
-		((exponent - HALF_MIN_EXPONENT) << 10) +
-		(int)fabs(round_whole((double)value * two_to_the(10 - exponent),
-				      rounding));
-	return sign | MIN(magnitude, (uint32_t)HALF_INFINITY - inwards);
 }
 
 /* Zero goes through int64_t, since compilers' tricks for unsigned ones can give -0. */

@@ -51,6 +51,10 @@ static unsigned int function_count(const struct isa_opcode *info)
 		return TYCHO_SHUFFLE_COUNT;
 	if (info->format & F(SPECIAL))
 		return TYCHO_SPECIAL_COUNT;
+	if (info->format & F(SAMPLE))
+		return TYCHO_SAMPLE_COUNT;
+	if (info->format & F(GATHER))
+		return TYCHO_GATHER_COUNT;
 	return info->format & F(IDEMPOTENT) ? 2 : 1;
 }
 
@@ -102,7 +106,8 @@ static const char *check_source(const struct tycho_instruction *instruction,
 	if (kind == TYCHO_SOURCE_PARAM &&
 	    (field % 4 || field + 4 * (words - 1) >= param_bytes))
 		return "no such parameter";
-	if (kind == TYCHO_SOURCE_LONG && (field || info->format & F(MEMORY)))
+	if (kind == TYCHO_SOURCE_LONG &&
+	    (field || info->format & (F(MEMORY) | F(OFFSETS))))
 		return "a misplaced long immediate";
 	return NULL;
 }
@@ -135,7 +140,7 @@ const char *isa_check(const struct tycho_instruction *instruction,
 	reason = check_modifiers(info, instruction->modifiers);
 	if (!reason)
 		reason = check_destination(instruction, info, registers);
-	has_immediate = info->format & (F(MEMORY) | F(TARGET));
+	has_immediate = info->format & (F(MEMORY) | F(TARGET) | F(OFFSETS));
 	for (int i = 0; i < 3 && !reason; i++) {
 		reason = check_source(instruction, info, i, registers,
 				      param_bytes);
@@ -150,5 +155,8 @@ const char *isa_check(const struct tycho_instruction *instruction,
 	if (info->format & F(TARGET) &&
 	    instruction->immediate % sizeof(*instruction))
 		return "a misaligned target";
+	if (info->format & F(OFFSETS) &&
+	    instruction->immediate > TYCHO_TEXEL_OFFSETS(-1, -1, -1))
+		return "an unused field is not zero";
 	return NULL;
 }

@@ -21,6 +21,9 @@ static const struct {
 	{ TYCHO_FORMAT_NEGATE, "negate" },
 	{ TYCHO_FORMAT_MEMORY, "memory" },
 	{ TYCHO_FORMAT_TARGET, "target" },
+	{ TYCHO_FORMAT_OFFSETS, "offsets" },
+	{ TYCHO_FORMAT_SAMPLE, "sample" },
+	{ TYCHO_FORMAT_GATHER, "gather" },
 };
 
 #define FORMAT_COUNT (sizeof(format_names) / sizeof(format_names[0]))

@@ -21,6 +21,12 @@ static const char *const shuffles[TYCHO_SHUFFLE_COUNT] = {
 	"bfly",
 };
 
+static const char *const samples[TYCHO_SAMPLE_COUNT] = { "texels", "compare" };
+
+static const char *const gathers[TYCHO_GATHER_COUNT] = {
+	"red", "green", "blue", "alpha", "compare",
+};
+
 static const char *const specials[TYCHO_SPECIAL_COUNT] = {
 	"tid.x",   "tid.y",   "tid.z",	 "ntid.x",   "ntid.y",	 "ntid.z",
 	"ctaid.x", "ctaid.y", "ctaid.z", "nctaid.x", "nctaid.y", "nctaid.z",
@@ -37,6 +43,10 @@ const char *isa_function_name(unsigned int format, unsigned int function)
 		return shuffles[function];
 	if (format & TYCHO_FORMAT_SPECIAL && function < TYCHO_SPECIAL_COUNT)
 		return specials[function];
+	if (format & TYCHO_FORMAT_SAMPLE && function < TYCHO_SAMPLE_COUNT)
+		return samples[function];
+	if (format & TYCHO_FORMAT_GATHER && function < TYCHO_GATHER_COUNT)
+		return gathers[function];
 	if (format & TYCHO_FORMAT_IDEMPOTENT &&
 	    function == TYCHO_MOD_IDEMPOTENT)
 		return "idempotent";
@@ -139,6 +149,11 @@ static void print_operands(FILE *out, const struct isa_opcode *info,
 			specials[modifiers & TYCHO_MOD_FUNCTION]);
 	if (info->format & TYCHO_FORMAT_TARGET)
 		fprintf(out, "%s0x%04x", separator, instruction->immediate);
+	if (info->format & TYCHO_FORMAT_OFFSETS && instruction->immediate)
+		fprintf(out, ", (%d, %d, %d)",
+			TYCHO_TEXEL_OFFSET(instruction->immediate, 0),
+			TYCHO_TEXEL_OFFSET(instruction->immediate, 1),
+			TYCHO_TEXEL_OFFSET(instruction->immediate, 2));
 }
 
 void isa_print(FILE *out, const struct tycho_instruction *instruction)

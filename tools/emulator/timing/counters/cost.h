@@ -25,7 +25,7 @@
  * predicate.
  */
 #define USUAL_OPERANDS 4
-#define MOST_OPERANDS 14
+#define MOST_OPERANDS 15
 
 enum cost_kind {
 	COST_UNKNOWN,
