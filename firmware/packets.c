@@ -26,6 +26,7 @@ union packet {
 	struct tycho_packet_copy copy;
 	struct tycho_packet_wait wait;
 	struct tycho_packet_table table;
+	struct tycho_packet_dispatch dispatch;
 	uint32_t words[TYCHO_MAX_PACKET_BYTES / 4];
 };
 
@@ -58,6 +59,9 @@ static const struct {
 	[TYCHO_PACKET_TABLE] = { sizeof(struct tycho_packet_table),
 				 PREEMPT_BITS, TYCHO_ENGINE_LOAD,
 				 TYCHO_MODE_COMPUTE },
+	[TYCHO_PACKET_DISPATCH] = { sizeof(struct tycho_packet_dispatch),
+				    PREEMPT_BITS | TYCHO_LAUNCH_FLAGS,
+				    TYCHO_ENGINE_LOAD, TYCHO_MODE_COMPUTE },
 };
 
 static bool fail(struct slot *slot, enum tycho_fault_kind kind,
@@ -201,6 +205,25 @@ static void run_indirect(struct slot *slot, uint64_t source, uint64_t address)
 	}
 }
 
+/* Inlined, it would lengthen the way to every other grid. */
+__attribute__((__noinline__)) static void
+run_dispatch(struct slot *slot, struct tycho_packet_dispatch *dispatch,
+	     uint64_t address)
+{
+	struct tycho_launch *launch = &dispatch->packet.launch;
+
+	slot->grid_state = GRID_NONE;
+	if (dispatch->grid_address % sizeof(*launch->grid)) {
+		fail(slot, TYCHO_FAULT_MISALIGNED, TYCHO_ACCESS_READ,
+		     dispatch->grid_address);
+	} else if (slot_command(slot, TYCHO_ENGINE_READ, dispatch->grid_address,
+				launch->grid, sizeof(launch->grid)) &&
+		   launch->grid[0] && launch->grid[1] && launch->grid[2]) {
+		slot->unweighed = launch;
+		grid_start(slot, TYCHO_ENGINE_LOAD, launch, address);
+	}
+}
+
 static void run_grid(struct slot *slot, union packet *packet,
 		     enum tycho_engine_command command, uint64_t address)
 {
@@ -215,8 +238,10 @@ static void run_grid(struct slot *slot, union packet *packet,
 		grid_start(slot, command, &packet->header + 1, address);
 	else if (packet->header.type == TYCHO_PACKET_INDIRECT)
 		run_indirect(slot, packet->indirect.address, address);
-	else
+	else if (packet->header.type == TYCHO_PACKET_TABLE)
 		table_begin(slot, packet->table.address, address);
+	else
+		run_dispatch(slot, &packet->dispatch, address);
 	record->reads_ahead = !!(packet->header.flags &
 				 (TYCHO_LAUNCH_OPEN | TYCHO_LAUNCH_EARLY));
 	record->ahead_job = record->jobs_done;

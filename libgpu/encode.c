@@ -214,7 +214,13 @@ static int encode(const struct gpu_launch *launch,
 	if (check_kernel(record, chip) ||
 	    encode_args(launch, params, &shared_bytes))
 		return -EINVAL;
+	if (launch->grid_address % sizeof(*launch->grid))
+		return gpu_refuse("grid address %#jx is no multiple of 4",
+				  (uintmax_t)launch->grid_address);
 	*grid = gpu_describe_grid(launch, shared_bytes);
+	/* Its local memory must do for any grid. */
+	if (launch->grid_address)
+		memcpy(grid->grid, chip->max_grid, sizeof(grid->grid));
 	return check_limits(grid, shared_bytes, chip) ?:
 		       check_launch_bounds(grid, record);
 }
@@ -234,6 +240,11 @@ int gpu_launch_encode(const struct gpu_launch *launch,
 		.flags = launch->flags,
 	};
 	*local_bytes = size_local_memory(&packet->launch, chip);
+	if (launch->grid_address) {
+		packet->header.type = TYCHO_PACKET_DISPATCH;
+		packet->header.bytes = sizeof(struct tycho_packet_dispatch);
+		memset(packet->launch.grid, 0, sizeof(packet->launch.grid));
+	}
 	return 0;
 }
 

@@ -186,23 +186,26 @@ int gpu_queue_launch(struct gpu_queue *queue, const struct gpu_launch *launch)
 {
 	char params[TYCHO_MAX_PARAM_BYTES];
 	uint64_t local_bytes, local_address;
-	struct tycho_packet_launch packet;
+	struct tycho_packet_dispatch whole;
+	struct tycho_packet_launch *packet = &whole.packet;
 	int err;
 
 	err = check_has_sms(queue);
 	err = err   ?:
-		      gpu_launch_encode(launch, &queue->device->limits, &packet,
+		      gpu_launch_encode(launch, &queue->device->limits, packet,
 					params, &local_bytes);
-	err = err ?: share_local(queue, &packet, local_bytes, &local_address);
+	err = err ?: share_local(queue, packet, local_bytes, &local_address);
 	err = err   ?:
-		      supply_addresses(queue, launch->kernel, &packet.launch,
+		      supply_addresses(queue, launch->kernel, &packet->launch,
 				       params, local_address);
 	if (!err)
-		err = gpu_profile_launch(queue, launch->kernel, &packet.launch);
+		err = gpu_profile_launch(queue, launch->kernel,
+					 &packet->launch);
 	if (err)
 		return err;
-	packet.header.flags |= queue->preempt_flags;
-	return add_command(queue, &packet, sizeof(packet));
+	packet->header.flags |= queue->preempt_flags;
+	whole.grid_address = launch->grid_address;
+	return add_command(queue, &whole, packet->header.bytes);
 }
 
 int gpu_queue_draw(struct gpu_queue *queue, const struct gpu_draw *draw)

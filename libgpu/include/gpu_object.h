@@ -238,7 +238,8 @@ struct gpu_launch {
  * @launch: the call
  * @chip: the chip
  * @packet: the result, whose addresses the caller then fills in; to its
- *	live_address it adds that of the constant segment
+ *	live_address it adds that of the constant segment. With a grid_address, this
+ *	is the first part of a &struct tycho_packet_dispatch.
  * @params: room for the kernel's param_bytes
  * @local_bytes: set to the memory needed at the packet's local_address
  *

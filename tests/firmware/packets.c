@@ -203,6 +203,98 @@ static void a_launch_past_a_limit_is_refused_by_name(void **state)
 	}
 }
 
+#define GRID_OFFSET 4096
+
+/* An open launch sets the grid's x, and an early dispatch counts its blocks. */
+static int dispatch(struct fixture *fixture, const uint32_t grid[3],
+		    uint64_t grid_offset, struct tycho_fault *fault)
+{
+	uint64_t data = fixture->data.address;
+	struct code *code = &fixture->code;
+	struct {
+		struct tycho_packet_launch first;
+		struct tycho_packet_dispatch dispatch;
+		struct tycho_packet_write last;
+	} job = {
+		{ { TYCHO_PACKET_LAUNCH, sizeof(job.first),
+		    TYCHO_LAUNCH_OPEN } },
+		{ { { TYCHO_PACKET_DISPATCH, sizeof(job.dispatch),
+		      TYCHO_LAUNCH_EARLY } },
+		  data + grid_offset },
+		write_packet(data + 8, 1),
+	};
+
+	memset(fixture->words, 0, GRID_OFFSET + 4);
+	memcpy(&fixture->words[GRID_OFFSET / 4 + 1], grid + 1, 8);
+	memcpy(&fixture->words[4], &data, sizeof(data));
+	code_begin(code);
+	code->launch.block[0] = 1;
+	code->launch.param_address = data + 16;
+	EMIT(code, SLEEP, 0, IMM(20000));
+	EMIT(code, MOV, 0, LONG(grid[0]));
+	EMIT(code, STG, 0, PARAM(0), R(0), .modifiers = SIZE_32,
+	     .immediate = GRID_OFFSET);
+	EMIT(code, EXIT);
+	job.first.launch = code->launch;
+	code->launch.entry = code_here(code);
+	EMIT(code, ATOMG, 0, PARAM(0), IMM(1), IMM(0),
+	     .modifiers = SIZE_32 | TYCHO_ATOMIC_ADD);
+	EMIT(code, EXIT);
+	job.dispatch.packet.launch = code->launch;
+	return run_job(fixture->rig, &job, sizeof(job), fault);
+}
+
+static void a_dispatch_runs_the_grid_that_earlier_work_left(void **state)
+{
+	static const uint32_t grids[][3] = {
+		{ 5, 3, 2 },   { 0, 1, 1 }, { 7, 0, 1 },
+		{ ~0U, 1, 0 }, { 1, 1, 1 },
+	};
+	struct fixture *fixture = *state;
+
+	for (size_t i = 0; i < COUNT(grids); i++) {
+		assert_int_equal(dispatch(fixture, grids[i], GRID_OFFSET, NULL),
+				 0);
+		assert_int_equal(fixture->words[0],
+				 grids[i][0] * grids[i][1] * grids[i][2]);
+		assert_int_equal(fixture->words[2], 1);
+	}
+}
+
+static void a_dispatch_needs_no_feature(void **state)
+{
+	const char *chip = fixture_options.chip;
+	struct fixture *fixture;
+
+	fixture_options.chip = "g80";
+	fixture = fixture_change_chip(state, "sms=2");
+	fixture_options.chip = chip;
+	assert_false(rig_limits(fixture->rig)->features &
+		     TYCHO_FEATURE_DEVICE_LAUNCH);
+	assert_int_equal(dispatch(fixture, (uint32_t[]){ 4, 3, 1 }, GRID_OFFSET,
+				  NULL),
+			 0);
+	assert_int_equal(fixture->words[0], 12);
+}
+
+static void a_dispatch_of_a_bad_grid_faults(void **state)
+{
+	struct fixture *fixture = *state;
+	uint32_t grid[] = { 1, rig_limits(fixture->rig)->max_grid[1] + 1, 1 };
+	struct tycho_fault fault;
+
+	assert_int_equal(dispatch(fixture, grid, GRID_OFFSET, &fault), -EFAULT);
+	assert_int_equal(fault.kind, TYCHO_FAULT_LAUNCH);
+	assert_int_equal(fault.detail, TYCHO_LAUNCH_GRID);
+	assert_int_equal(dispatch(fixture, grid, 2, &fault), -EFAULT);
+	assert_int_equal(fault.kind, TYCHO_FAULT_MISALIGNED);
+	assert_int_equal(dispatch(fixture, grid, FIXTURE_DATA_BYTES - 8,
+				  &fault),
+			 -EFAULT);
+	assert_int_equal(fault.kind, TYCHO_FAULT_UNMAPPED);
+	assert_int_equal(fixture->words[2], 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest packets[] = {
@@ -212,6 +304,9 @@ int main(void)
 		RIG_TEST(a_malformed_packet_faults_at_its_address),
 		RIG_TEST(packets_have_no_privilege),
 		RIG_TEST(a_launch_past_a_limit_is_refused_by_name),
+		RIG_TEST(a_dispatch_runs_the_grid_that_earlier_work_left),
+		RIG_TEST(a_dispatch_needs_no_feature),
+		RIG_TEST(a_dispatch_of_a_bad_grid_faults),
 	};
 
 	return cmocka_run_group_tests(packets, NULL, NULL) != 0;

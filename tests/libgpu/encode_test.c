@@ -169,6 +169,21 @@ static void local_memory_covers_the_blocks_in_flight(void **state)
 	assert_int_equal(packet.launch.local_blocks, (64 << 20) / block_bytes);
 }
 
+static void a_grid_in_memory_has_local_memory_for_any_size(void **state)
+{
+	choose(cuda, "local_200");
+	launch.shared_bytes = 20000;
+	launch.grid[0] = 0;
+	launch.grid_address = 0x1004;
+	expect_success(encode());
+	assert_int_equal(packet.header.type, TYCHO_PACKET_DISPATCH);
+	assert_int_equal(packet.header.bytes,
+			 sizeof(struct tycho_packet_dispatch));
+	assert_int_equal(packet.launch.local_blocks, 26);
+	launch.grid_address = 0x1002;
+	expect_refusal("grid address 0x1002 is no multiple of 4");
+}
+
 #define TEST(name) cmocka_unit_test_setup(name, a_valid_launch)
 
 int main(int argc, char **argv)
@@ -182,6 +197,7 @@ int main(int argc, char **argv)
 		TEST(a_wrong_argument_is_named),
 		TEST(opencl_local_arguments_follow_each_other_aligned),
 		TEST(local_memory_covers_the_blocks_in_flight),
+		TEST(a_grid_in_memory_has_local_memory_for_any_size),
 	};
 	struct chip_error error;
 	struct chip loaded;

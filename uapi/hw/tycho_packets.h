@@ -32,6 +32,7 @@ enum tycho_packet_type {
 	TYCHO_PACKET_COPY = 9,
 	TYCHO_PACKET_WAIT = 10,
 	TYCHO_PACKET_TABLE = 11,
+	TYCHO_PACKET_DISPATCH = 12,
 };
 
 /**
@@ -132,6 +133,18 @@ struct tycho_launch {
 struct tycho_packet_launch {
 	struct tycho_packet_header header;
 	struct tycho_launch launch;
+};
+
+/**
+ * struct tycho_packet_dispatch - run a grid whose size lies in memory
+ * @packet: as for a launch, but with %TYCHO_PACKET_DISPATCH and the size of the
+ *	whole. Its grid is ignored, and it never starts early.
+ * @grid_address: the blocks in x, y and z, as three 32-bit words at a multiple of
+ *	4. They are read when the packet is reached. If any is zero, nothing runs.
+ */
+struct tycho_packet_dispatch {
+	struct tycho_packet_launch packet;
+	__u64 grid_address;
 };
 
 /* Interrupt after the write, to wake those who sleep on the value. */
