@@ -14,6 +14,8 @@
 #define SHADER_VERTEX_ATTRIBUTES 16
 /* Of four words each, between two stages. */
 #define SHADER_LOCATIONS 32
+/* Of the address of a uniform or storage buffer, so that a vec4 is one access. */
+#define SHADER_BUFFER_ALIGN 16
 
 /*
  * The descriptor of a uniform or storage buffer. Outside the bytes, loads give
@@ -42,6 +44,9 @@ struct shader_parameters {
 	uint8_t push_constants[SHADER_PUSH_CONSTANT_BYTES];
 	struct shader_buffer dynamic_buffers[SHADER_DYNAMIC_BUFFERS];
 	struct shader_buffer vertex_buffers[SHADER_VERTEX_BUFFERS];
+	/* With multiview, the view that this draw is for. */
+	uint32_t view_index;
+	uint32_t pad;
 };
 
 #endif
