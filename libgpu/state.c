@@ -26,6 +26,8 @@ static const char *const parts[] = {
 	"pixel ",
 	[TYCHO_PART_CLEAR] = "clear.",
 	[TYCHO_PART_TEXTURE] = "texture.",
+	[TYCHO_PART_VIEW] = "view.",
+	[TYCHO_PART_SAMPLER] = "sampler.",
 };
 
 /* clang-format off */
@@ -71,6 +73,8 @@ void gpu_error_append_state(uint32_t found)
 		return;
 	}
 	gpu_error_append("bad %s%s", parts[part], fields[field]);
-	if (rules[field])
+	/* The rules for views and samplers are others, which tycho_view.h gives. */
+	if (rules[field] && part != TYCHO_PART_VIEW &&
+	    part != TYCHO_PART_SAMPLER)
 		gpu_error_append(": must be %s", rules[field]);
 }

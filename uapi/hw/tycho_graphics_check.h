@@ -32,7 +32,16 @@
 	X(INDEX_BYTES, "index_bytes")             \
 	X(INDEX_ADDRESS, "index_address")         \
 	X(AREA, "area")                           \
-	X(LEVELS, "levels")
+	X(LEVELS, "levels")                       \
+	X(DEPTH, "depth")                         \
+	X(LAYERS, "layers")                       \
+	X(LAYER_PITCH, "layer_pitch")             \
+	X(SHAPE, "shape")                         \
+	X(SAMPLES, "samples")                     \
+	X(SWIZZLE, "swizzle")                     \
+	X(SIZE, "size")                           \
+	X(ADDRESS_MODES, "address_modes")         \
+	X(COMPARE, "compare")
 
 enum tycho_state_field {
 	TYCHO_STATE_OK,
@@ -49,6 +58,8 @@ enum tycho_state_part {
 	TYCHO_PART_SHADER, /* and the next two */
 	TYCHO_PART_CLEAR = TYCHO_PART_SHADER + TYCHO_DRAW_STAGES,
 	TYCHO_PART_TEXTURE,
+	TYCHO_PART_VIEW,
+	TYCHO_PART_SAMPLER,
 };
 
 /* A check gives 0, or the field in the low byte and its part in the next. */
