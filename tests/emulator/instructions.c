@@ -24,5 +24,7 @@ int main(int argc, char **argv)
 	failures += test_warp();
 	failures += test_texture();
 	failures += test_image();
+	failures += test_random_views();
+	failures += test_bad_views();
 	return failures + cmocka_run_group_tests(coverage, NULL, NULL) != 0;
 }

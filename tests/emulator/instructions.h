@@ -11,5 +11,7 @@ int test_control(void);
 int test_warp(void);
 int test_texture(void);
 int test_image(void);
+int test_random_views(void);
+int test_bad_views(void);
 
 #endif

@@ -24,6 +24,7 @@ fuzz_targets = {
   'page_tables': [victim_dep, 256, []],
   'ptx': [[compiler_dep, gpu_object_dep, lib_dep], 16384, ptx_seeds + files('../compiler/kernels/language.ptx')],
   'vfio_user': [emulator_dep, 512, []],
+  'views': [victim_dep, 64, []],
 }
 
 # tests/deep/run.sh makes the build that has libFuzzer.

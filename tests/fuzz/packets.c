@@ -13,6 +13,7 @@ struct job {
 	struct tycho_packet_wait wait;
 	struct tycho_packet_copy fill, copy;
 	struct tycho_packet_launch launch;
+	struct tycho_packet_dispatch dispatch;
 	struct tycho_packet_clear clear;
 	struct tycho_packet_draw draw;
 	/* What the packets refer to. */
@@ -71,6 +72,8 @@ static void write_job(struct victim *victim, struct job *job)
 			    2,
 			    .engine = 1 } },
 		.launch = { HEADER(LAUNCH, launch), empty },
+		.dispatch = { { HEADER(DISPATCH, dispatch), empty },
+			      base + offsetof(struct job, indices[1]) },
 		.clear = { HEADER(CLEAR, clear),
 			   { color, { 0, 0, SIDE, SIDE } } },
 		.draw = { HEADER(DRAW, draw),

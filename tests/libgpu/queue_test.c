@@ -257,6 +257,31 @@ static void high_priority_without_the_capability_names_it(void **state)
 	assert_int_equal(status, 0);
 }
 
+static void a_grid_in_memory_is_read_when_its_launch_is_reached(void **state)
+{
+	struct words grid = new_words(3, NULL), cell = new_words(1, NULL);
+	const uint32_t one = 1;
+	const struct gpu_arg args[] = { GPU_ARG(cell.address), GPU_ARG(one) };
+	struct gpu_launch call = { .block = { 2 },
+				   .arg_count = 2,
+				   .args = args,
+				   .grid_address = grid.address };
+
+	expect_success(
+		gpu_module_kernel(module, "add_atomically", &call.kernel));
+	expect_success(gpu_queue_begin(queue));
+	expect_success(gpu_queue_launch(queue, &call));
+	expect_success(launch("fill", 1, 3, grid.address, 4));
+	expect_success(gpu_queue_launch(queue, &call));
+	expect_success(gpu_queue_submit(queue));
+	expect_success(gpu_queue_wait(queue, PATIENCE_NS));
+	assert_int_equal(*cell.cpu, 2 * 4 * 5 * 6);
+
+	grid.cpu[2] = UINT32_MAX;
+	expect_success(gpu_queue_launch(queue, &call));
+	expect_error(gpu_queue_wait(queue, PATIENCE_NS), -EFAULT, "bad grid");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -265,6 +290,7 @@ int main(int argc, char **argv)
 		TEST(command_memory_is_used_again),
 		TEST(local_memory_grows_under_launches_in_flight),
 		TEST(one_job_can_be_awaited_while_later_ones_run),
+		TEST(a_grid_in_memory_is_read_when_its_launch_is_reached),
 		TEST(an_open_job_waits_for_its_submission),
 		TEST(timestamps_enclose_the_kernels_instructions),
 		TEST(a_job_passes_the_drivers_points_in_order),

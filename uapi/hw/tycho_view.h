@@ -10,6 +10,10 @@
 
 #define TYCHO_VIEW_ALIGN 64
 #define TYCHO_SAMPLER_ALIGN 32
+/* From a view's first texel to the end of its last layer. */
+#define TYCHO_MAX_VIEW_BYTES 0xffffffffULL
+/* The biases of a sampler and an instruction add up to at most so many levels. */
+#define TYCHO_MAX_LEVEL_BIAS 16
 
 enum tycho_view_shape {
 	TYCHO_VIEW_1D,
@@ -33,17 +37,19 @@ enum tycho_swizzle {
  * @address: level 0 of layer 0, aligned to a texel or block. A layer's levels
  *	follow each other with no gaps. Each has the sides of the one before,
  *	halved and rounded down but at least 1, and then covered by whole blocks.
- * @layer_pitch: bytes from one layer to the next
+ * @layer_pitch: bytes from one layer to the next, in whole texels or blocks
  * @width: level 0's columns, up to %TYCHO_MAX_IMAGE_WIDTH
- * @height: its rows, from 1 to %TYCHO_MAX_IMAGE_SIZE
- * @depth: its slices, likewise
- * @layers: likewise
+ * @height: its rows, from 1 to %TYCHO_MAX_IMAGE_SIZE; 1 in one dimension, and
+ *	@width for a cube
+ * @depth: its slices, likewise; 1 unless it has three dimensions
+ * @layers: likewise; a multiple of 6 for a cube
  * @format: from TYCHO_FORMAT()
  * @pitch_bytes: from one row of level 0 to the next; 0 for rows with no gaps
  * @swizzle: the &enum tycho_swizzle of each result
  * @shape: an &enum tycho_view_shape
  * @levels: from 1 up to those that end at one texel
- * @samples: 1, or 4 for a texel whose samples lie side by side
+ * @samples: 1, or 4 for a texel whose samples lie side by side; such a view
+ *	has two dimensions and one level, is not compressed, and can only be fetched
  * @pad: zero
  * @reserved: zero
  */

@@ -31,6 +31,8 @@ static void encodings_are_those_of_the_manual(void **state)
 		{ { 0x0001781f, 0x00030002, 0x000c0000 },
 		  "fsetp.gtu p1, r2, r3" },
 		{ { 0x00007815, 0, 0x00070000 }, "s2r r0, %ctaid.y" },
+		{ { 0x0400787f, 0x00100004, 0x00010008, 0x7f1 },
+		  "sample.compare r[0:3], r[4:7], param[16], r[8:11], (1, -1, 7)" },
 		{ { 0 },
 		  ".word 0x00000000, 0x00000000, 0x00000000, 0x00000000 // no such opcode" },
 	};

@@ -43,7 +43,8 @@ static bool moves_bytes(enum tycho_opcode opcode)
 		[TYCHO_OP_TEX_IMAGE] = true,
 	};
 
-	return table[opcode];
+	return table[opcode] ||
+	       (opcode >= TYCHO_OP_SAMPLE && opcode <= TYCHO_OP_SAMPLE_FETCH);
 }
 
 static op_handler choose(const struct grid *grid, enum tycho_opcode opcode,
@@ -76,6 +77,8 @@ static op_handler choose(const struct grid *grid, enum tycho_opcode opcode,
 		handler = ON_PATH(choose_memory)(opcode, op);
 	if (!handler)
 		handler = ON_PATH(choose_texture)(opcode);
+	if (!handler)
+		handler = ON_PATH(choose_sample)(opcode);
 	if (!handler)
 		return NULL;
 	op->uses_bandwidth = moves_bytes(opcode);

@@ -3,7 +3,6 @@
 
 #include "emulator/execute/half.h"
 
-#define ALPHA 3
 /* Of every float narrower than a single. */
 #define EXPONENT_BITS 5
 #define EXPONENT_BIAS 15
@@ -39,24 +38,12 @@ static uint32_t encode_srgb(float value)
 	return code;
 }
 
-/* Which of red, green, blue and alpha lies at a position in memory. */
-static int channel_at(uint32_t format, int position)
-{
-	return format & TYCHO_FORMAT_BGR && position < ALPHA ? 2 - position :
-							       position;
-}
-
 static bool is_srgb(uint32_t format, int channel)
 {
 	return format & TYCHO_FORMAT_SRGB && channel != ALPHA;
 }
 
-static int32_t with_sign(uint32_t bits, uint32_t width)
-{
-	return (int32_t)(bits << (32 - width)) >> (32 - width);
-}
-
-static float unpack_real(uint32_t kind, uint32_t bits, uint32_t width)
+FORCE_INLINE float unpack_real(uint32_t kind, uint32_t bits, uint32_t width)
 {
 	if (kind == TYCHO_CHANNEL_UNORM)
 		return (float)bits / (float)low_bits(width);
@@ -81,7 +68,7 @@ static union texel unpack_shared_exponent(uint32_t word)
 }
 
 /* A copy of a constant size is a move, where any other would be a call. */
-static void copy_texel(void *to, const void *from, uint32_t bytes)
+FORCE_INLINE void copy_texel(void *to, const void *from, uint32_t bytes)
 {
 	if (bytes == 4)
 		memcpy(to, from, 4);
@@ -95,23 +82,25 @@ static void copy_texel(void *to, const void *from, uint32_t bytes)
 		memcpy(to, from, 16);
 }
 
-union texel format_unpack(uint32_t format, const void *memory)
+FORCE_INLINE union texel unpack(enum tycho_layout layout, uint32_t format,
+				const void *memory)
 {
 	uint32_t kind = TYCHO_FORMAT_KIND(format), words[CHANNELS] = { 0 };
-	union texel texel = { .words[ALPHA] = 1 };
+	union texel texel = format_blank(format);
 	uint32_t first = 0;
 
-	copy_texel(words, memory, tycho_format_bytes(format));
-	if (TYCHO_FORMAT_LAYOUT(format) == TYCHO_LAYOUT_9_9_9_E5)
+	copy_texel(words, memory, tycho_format_bytes(layout));
+	if (layout == TYCHO_LAYOUT_9_9_9_E5)
 		return unpack_shared_exponent(words[0]);
-	if (!tycho_format_is_integer(format))
-		texel.reals[ALPHA] = 1;
-	for (int at = 0; at < CHANNELS && tycho_format_bits(format, at); at++) {
-		uint32_t width = tycho_format_bits(format, at);
+#pragma GCC unroll 4
+	for (int at = 0; at < CHANNELS; at++) {
+		uint32_t width = tycho_format_bits(layout, at);
 		uint32_t bits = words[first / 32] >> first % 32 &
 				low_bits(width);
-		int n = channel_at(format, at);
+		int n = format_channel_at(format, at);
 
+		if (!width)
+			break;
 		if (kind == TYCHO_CHANNEL_UNSIGNED || width == 32)
 			texel.words[n] = bits;
 		else if (kind == TYCHO_CHANNEL_SIGNED)
@@ -123,6 +112,20 @@ union texel format_unpack(uint32_t format, const void *memory)
 		first += width;
 	}
 	return texel;
+}
+
+/* Each layout gets a copy of the code, in which the widths are constants. */
+union texel format_unpack(uint32_t format, const void *memory)
+{
+	switch (TYCHO_FORMAT_LAYOUT(format)) {
+#define UNPACK(name, ...)         \
+	case TYCHO_LAYOUT_##name: \
+		return unpack(TYCHO_LAYOUT_##name, format, memory);
+		TYCHO_LAYOUTS(UNPACK)
+#undef UNPACK
+	default:
+		return format_blank(format);
+	}
 }
 
 /* NaN becomes 0. */
@@ -206,7 +209,7 @@ void format_pack(uint32_t format, union texel texel, void *memory)
 	}
 	for (int at = 0; at < CHANNELS && tycho_format_bits(format, at); at++) {
 		uint32_t width = tycho_format_bits(format, at);
-		int n = channel_at(format, at);
+		int n = format_channel_at(format, at);
 		uint32_t bits = is_srgb(format, n) ?
 					encode_srgb(texel.reals[n]) :
 					pack_channel(TYCHO_FORMAT_KIND(format),

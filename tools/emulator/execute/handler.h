@@ -121,6 +121,7 @@ op_handler ON_PATH(choose_plain_access)(enum tycho_opcode opcode);
 op_handler ON_PATH(choose_atomic)(enum tycho_opcode opcode,
 				  const struct op *op);
 op_handler ON_PATH(choose_texture)(enum tycho_opcode opcode);
+op_handler ON_PATH(choose_sample)(enum tycho_opcode opcode);
 op_handler ON_PATH(add_probe)(enum tycho_opcode opcode, struct op *op,
 			      op_handler handler);
 op_handler ON_PATH(choose_derivation)(enum tycho_opcode opcode, struct op *op);

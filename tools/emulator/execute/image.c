@@ -4,23 +4,16 @@
 
 #include <math.h>
 
-#include "emulator/execute/access.h"
-#include "emulator/execute/half.h"
-#include "tycho_graphics_check.h"
+#include "emulator/execute/texture_unit.h"
 
-#define AXES 3
-#define CHANNELS 4
 #define WEIGHT_STEPS 256
-
-union texel {
-	uint32_t words[CHANNELS];
-	float reals[CHANNELS];
-};
 
 struct reader {
 	struct issue *issue;
 	unsigned int lane;
 	struct tycho_image image;
+	/* As a view would give it. */
+	uint32_t format;
 	/* Of the level being read; a missing dimension has one texel. */
 	uint64_t address;
 	uint64_t pitch_bytes;
@@ -28,21 +21,6 @@ struct reader {
 	/* How many axes are filtered. */
 	int axes;
 };
-
-FORCE_INLINE const void *read_memory(struct reader *r, uint64_t address)
-{
-	static const struct access read = { GLOBAL, TYCHO_ACCESS_READ };
-	static const struct tycho_image zeros;
-	enum tycho_fault_kind kind;
-	const void *host = translate(&read, r->issue, address, &kind);
-
-	if (!host && !r->issue->block->fault.kind)
-		fail(r->issue, r->lane,
-		     (struct tycho_fault){ kind, TYCHO_ACCESS_READ,
-					   .detail = TYCHO_REQUESTER_TEXTURE,
-					   .address = address });
-	return host ?: &zeros;
-}
 
 static uint32_t texel_bytes(const struct tycho_image *image)
 {
@@ -85,24 +63,38 @@ static enum tycho_state_field check_image(const struct tycho_image *image)
 	return 0;
 }
 
+static uint32_t format_of(const struct tycho_image *image)
+{
+	static const uint8_t layouts[][3] = {
+		{ TYCHO_LAYOUT_8, TYCHO_LAYOUT_8_8, TYCHO_LAYOUT_8_8_8_8 },
+		{ TYCHO_LAYOUT_16, TYCHO_LAYOUT_16_16,
+		  TYCHO_LAYOUT_16_16_16_16 },
+		{ TYCHO_LAYOUT_32, TYCHO_LAYOUT_32_32,
+		  TYCHO_LAYOUT_32_32_32_32 },
+	};
+
+	return TYCHO_FORMAT(layouts[TYCHO_IMAGE_CHANNEL_BYTES(image->format) /
+				    2][TYCHO_IMAGE_CHANNELS(image->format) / 2],
+			    TYCHO_IMAGE_KIND(image->format));
+}
+
 static bool load_image(struct reader *r, uint64_t address)
 {
 	enum tycho_state_field error = TYCHO_STATE_ADDRESS;
 
 	if (!(address % TYCHO_IMAGE_ALIGN)) {
-		memcpy(&r->image, read_memory(r, address), sizeof(r->image));
+		memcpy(&r->image, texture_read(r->issue, r->lane, address),
+		       sizeof(r->image));
 		error = check_image(&r->image);
 	}
-	if (error && !r->issue->block->fault.kind)
-		fail(r->issue, r->lane,
-		     (struct tycho_fault){
-			     TYCHO_FAULT_STATE,
-			     .detail = tycho_in_part(TYCHO_PART_TEXTURE, error),
-			     .address = address });
+	if (!descriptor_passes(r->issue, r->lane, address,
+			       tycho_in_part(TYCHO_PART_TEXTURE, error)))
+		return false;
+	r->format = format_of(&r->image);
 	r->axes = r->image.height ? 2 : 1;
 	if (r->image.depth && !(r->image.flags & TYCHO_IMAGE_LAYERED))
 		r->axes = AXES;
-	return !error;
+	return true;
 }
 
 static void choose_level(struct reader *r, uint32_t level)
@@ -124,42 +116,15 @@ static void choose_level(struct reader *r, uint32_t level)
 
 static union texel fetch(struct reader *r, const int64_t at[AXES])
 {
-	uint32_t format = r->image.format, kind = TYCHO_IMAGE_KIND(format);
-	size_t bytes = TYCHO_IMAGE_CHANNEL_BYTES(format);
-	uint32_t ones = (uint32_t)low_bits(8 * bytes), top = ones / 2 + 1;
 	uint64_t address = r->address +
 			   (at[2] * r->sizes[1] + at[1]) * r->pitch_bytes +
 			   at[0] * texel_bytes(&r->image);
-	const uint8_t *memory = read_memory(r, address);
-	union texel texel = { .words[3] = 1 };
 
 	if (r->issue->sm->timed)
 		texels_add(&r->issue->sm->texels, address);
-	if (kind >= TYCHO_CHANNEL_UNORM)
-		texel.reals[3] = 1;
-	for (uint32_t n = 0; n < TYCHO_IMAGE_CHANNELS(format); n++) {
-		uint32_t bits = 0;
-		int32_t with_sign;
-
-		if (bytes == 4)
-			memcpy(&bits, memory + n * bytes, 4);
-		else if (bytes == 2)
-			memcpy(&bits, memory + n * bytes, 2);
-		else
-			bits = memory[n];
-		with_sign = (int32_t)((bits ^ top) - top);
-		texel.words[n] = kind == TYCHO_CHANNEL_SIGNED ?
-					 (uint32_t)with_sign :
-					 bits;
-		if (kind == TYCHO_CHANNEL_UNORM)
-			texel.reals[n] = (float)bits / (float)ones;
-		else if (kind == TYCHO_CHANNEL_SNORM)
-			texel.reals[n] =
-				MAX((float)with_sign / (float)(top - 1), -1);
-		else if (kind == TYCHO_CHANNEL_FLOAT && bytes == 2)
-			texel.reals[n] = from_half(bits);
-	}
-	return texel;
+	leave_vector_code();
+	return format_unpack(r->format,
+			     texture_read(r->issue, r->lane, address));
 }
 
 /* Returns -1 for the border. */
@@ -181,7 +146,7 @@ static int64_t address_texel(const struct reader *r, int axis, int64_t index)
 	return mode == TYCHO_ADDRESS_WRAP ? index - size : 2 * size - 1 - index;
 }
 
-static union texel mix(union texel a, union texel b, float share)
+static union texel mix_texels(union texel a, union texel b, float share)
 {
 	for (int n = 0; n < CHANNELS; n++)
 		a.reals[n] = a.reals[n] * (1 - share) + b.reals[n] * share;
@@ -222,7 +187,8 @@ static union texel filter(struct reader *r, const float *coordinates, int axis,
 		else
 			texels[n] = filter(r, coordinates, axis - 1, at);
 	}
-	return share ? mix(texels[0], texels[1], (float)share / WEIGHT_STEPS) :
+	return share ? mix_texels(texels[0], texels[1],
+				  (float)share / WEIGHT_STEPS) :
 		       texels[0];
 }
 
@@ -263,8 +229,9 @@ static union texel sample(struct reader *r, const union texel *coordinates)
 	lower = sample_level(r, coordinates, (uint32_t)level);
 	if (level == floorf(level))
 		return lower;
-	return mix(lower, sample_level(r, coordinates, (uint32_t)level + 1),
-		   level - floorf(level));
+	return mix_texels(lower,
+			  sample_level(r, coordinates, (uint32_t)level + 1),
+			  level - floorf(level));
 }
 
 /* Outside the image, this gives zeros. */

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* The texture unit. All but the reading of texels is done a chunk at a time. */
-#include "emulator/execute/access.h"
-#include "emulator/execute/floating.h"
+/* The tex instructions. All but the reading of texels is done a chunk at a time. */
 #include "emulator/execute/image.h"
-#include "tycho_graphics_check.h"
+#include "emulator/execute/texture_unit.h"
 
 #define MAX_LEVELS 14
 
@@ -23,55 +21,11 @@ struct sampler {
 	uint32_t bytes_charged;
 };
 
-/* Some lanes of one chunk. */
-struct part {
-	int chunk;
-	uint32_t lanes;
-};
-
 /* Two neighbouring texels on one axis, and the second one's share. */
 struct taps {
 	u32v first, second;
 	f32v share;
 };
-
-struct colors {
-	f32v channels[4];
-};
-
-/* After a fault, this gives zeros. */
-FORCE_INLINE const void *read_memory(struct sampler *sampler, uint64_t address)
-{
-	static const struct access read = { GLOBAL, TYCHO_ACCESS_READ };
-	static const struct tycho_texture zeros;
-	struct issue *issue = sampler->issue;
-	enum tycho_fault_kind kind;
-	const uint8_t *host = translate(&read, issue, address, &kind);
-
-	if (likely(host))
-		return host;
-	if (!issue->block->fault.kind)
-		fail(issue, sampler->lane,
-		     (struct tycho_fault){ kind, TYCHO_ACCESS_READ,
-					   .detail = TYCHO_REQUESTER_TEXTURE,
-					   .address = address });
-	return &zeros;
-}
-
-static const uint8_t *find_texels(const struct sampler *sampler, uint32_t bytes)
-{
-	uint64_t address = sampler->texture.address;
-	struct host_page extent;
-
-	leave_vector_code();
-	extent = tlb_find_extent(sampler->issue->sm->tlb,
-				 sampler->issue->grid->space, address,
-				 TYCHO_ACCESS_READ);
-	return extent.bytes && address - extent.address + bytes <=
-				       extent.bytes ?
-		       extent.host + (address - extent.address) :
-		       NULL;
-}
 
 static bool load_texture(struct sampler *sampler, uint64_t address)
 {
@@ -80,17 +34,14 @@ static bool load_texture(struct sampler *sampler, uint64_t address)
 	uint32_t offset = 0;
 
 	if (!(address % TYCHO_TEXTURE_ALIGN)) {
-		memcpy(texture, read_memory(sampler, address),
+		memcpy(texture,
+		       texture_read(sampler->issue, sampler->lane, address),
 		       sizeof(*texture));
 		error = tycho_texture_check(texture);
 	}
 	if (error && texture->format & TYCHO_IMAGE_MARK)
 		return false;
-	if (error && !sampler->issue->block->fault.kind)
-		fail(sampler->issue, sampler->lane,
-		     (struct tycho_fault){ TYCHO_FAULT_STATE, .detail = error,
-					   .address = address });
-	if (error)
+	if (!descriptor_passes(sampler->issue, sampler->lane, address, error))
 		return false;
 
 	for (uint32_t i = 0; i < texture->levels; i++) {
@@ -99,32 +50,9 @@ static bool load_texture(struct sampler *sampler, uint64_t address)
 			  MAX(texture->height >> i, 1) *
 			  tycho_pixel_bytes(texture->format);
 	}
-	sampler->host = find_texels(sampler, offset);
+	sampler->host = find_texels(sampler->issue, texture->address, offset);
 	sampler->last_offset = offset - tycho_pixel_bytes(texture->format);
 	return true;
-}
-
-FORCE_INLINE f32v pick_floats(s32v condition, f32v yes, f32v no)
-{
-	return (f32v)pick(condition, (u32v)yes, (u32v)no);
-}
-
-/* These two are for values that fit in 31 bits. */
-FORCE_INLINE f32v to_floats(u32v value)
-{
-	return __builtin_convertvector((s32v)value, f32v);
-}
-
-FORCE_INLINE u32v truncated(f32v value)
-{
-	return (u32v) __builtin_convertvector(value, s32v);
-}
-
-/* NaN becomes 0. */
-FORCE_INLINE f32v clamped(f32v value, float most)
-{
-	value = pick_floats(value > 0, value, (f32v){});
-	return pick_floats(value < most, value, (f32v){} + most);
 }
 
 /* Into 0 to 1, whatever it was. */
@@ -133,7 +61,7 @@ FORCE_INLINE f32v normalise(f32v coordinate, bool clamp)
 	f32v whole;
 
 	if (clamp)
-		return clamped(coordinate, 1);
+		return clamped(coordinate, 0, 1);
 	coordinate =
 		pick_floats((coordinate < 0x1p23F) & (coordinate > -0x1p23F),
 			    coordinate, (f32v){});
@@ -169,21 +97,12 @@ static void read_by_lanes(struct sampler *sampler, struct part part,
 		const uint32_t *texel;
 
 		sampler->lane = part.chunk * CHUNK_LANES + i;
-		texel = read_memory(sampler, sampler->texture.address +
-						     texels->offsets[i]);
+		texel = texture_read(sampler->issue, sampler->lane,
+				     sampler->texture.address +
+					     texels->offsets[i]);
 		for (size_t word = 0; word < words; word++)
 			texels->words[word][i] = texel[word];
 	}
-}
-
-/* Volatile keeps the compiler from gathers and inserts, which are slower. */
-FORCE_INLINE void read_word(const uint8_t *host,
-			    const volatile uint32_t *offsets,
-			    volatile uint32_t *values)
-{
-#pragma GCC unroll 16
-	for (int i = 0; i < CHUNK_LANES; i++)
-		values[i] = *(const uint32_t *)(host + offsets[i]);
 }
 
 FORCE_INLINE void read_texels(struct sampler *sampler, struct part part,
@@ -203,7 +122,7 @@ FORCE_INLINE void read_texels(struct sampler *sampler, struct part part,
 		return;
 	}
 	for (size_t word = 0; word < words; word++)
-		read_word(sampler->host + 4 * word,
+		read_each(sampler->host + 4 * word, 4,
 			  (const uint32_t *)&texels->offsets,
 			  (uint32_t *)&texels->words[word]);
 }
@@ -224,21 +143,6 @@ FORCE_INLINE struct colors colors_of(const struct texels *texels,
 				255;
 	}
 	return colors;
-}
-
-/* Moves the colours of some lanes a share of the way to others. */
-FORCE_INLINE void mix(struct colors *first, const struct colors *second,
-		      f32v share, uint32_t lanes)
-{
-#pragma GCC unroll 4
-	for (int i = 0; i < 4; i++) {
-		f32v from = first->channels[i];
-
-		first->channels[i] = (f32v)pick_lanes(
-			lanes, 0,
-			(u32v)(from + (second->channels[i] - from) * share),
-			(u32v)from);
-	}
 }
 
 /* Neighbouring lanes share texels, so each level costs one texel's traffic. */
@@ -298,13 +202,10 @@ static struct colors sample(struct sampler *sampler, struct part part,
 	struct colors colors, smaller;
 	u32v level;
 
-	detail = clamped(detail, (float)sampler->texture.levels - 1);
-	if (!(flags & TYCHO_TEXTURE_MIPMAP_LINEAR)) {
-		/* To the nearest, and down from half-way. */
-		level = truncated(detail + 0.5F);
-		level += (u32v)(to_floats(level) == detail + 0.5F);
-		return sample_level(sampler, part, level, at, linear);
-	}
+	detail = clamped(detail, 0, (float)sampler->texture.levels - 1);
+	if (!(flags & TYCHO_TEXTURE_MIPMAP_LINEAR))
+		return sample_level(sampler, part, nearest_level(detail), at,
+				    linear);
 	level = truncated(detail);
 	colors = sample_level(sampler, part, level, at, linear);
 	part.lanes &= condition_bits(detail != to_floats(level));
@@ -313,14 +214,6 @@ static struct colors sample(struct sampler *sampler, struct part part,
 	smaller = sample_level(sampler, part, level + 1, at, linear);
 	mix(&colors, &smaller, detail - to_floats(level), part.lanes);
 	return colors;
-}
-
-FORCE_INLINE f32v step_in_quad(f32v values, unsigned int to)
-{
-	u32v first = LANE_NUMBERS & ~3U;
-
-	return (f32v)permute_two((u32v)values, splat(0), first + to) -
-	       (f32v)permute_two((u32v)values, splat(0), first);
 }
 
 /* From the longer of the steps to the quad's next pixel in x and in y. */
@@ -348,11 +241,7 @@ FORCE_INLINE f32v quad_details(const struct tycho_texture *texture, f32v u,
 static void sample_lanes(struct sampler *sampler, const f32v *coordinates,
 			 const f32v *details, uint32_t lanes, u32v *result)
 {
-	int width = CHUNK_LANES;
-
-	/* Where the order of reads can show, every path goes a quad at a time. */
-	if (!sampler->host || sampler->issue->sm->timed)
-		width = 4;
+	int width = lanes_at_a_time(sampler->issue, sampler->host);
 
 	for (int first = 0; first < TYCHO_WARP_LANES; first += width) {
 		int chunk = first / CHUNK_LANES;
