@@ -25,3 +25,5 @@ ccflags-y += $(call tycho-unless,drm_gpuvm_bo_obtain_locked,drm/drm_gpuvm.h,TYCH
 ccflags-y += $(call tycho-unless,DRIVER_GEM_GPUVA,drm/drm_drv.h,DRIVER_GEM_GPUVA=0)
 ccflags-y += $(call tycho-unless,hrtimer_setup,linux/hrtimer.h,TYCHO_NO_HRTIMER_SETUP)
 ccflags-y += $(call tycho-unless,vma_is_cow_mapping,linux/mm.h,TYCHO_NO_VMA_IS_COW_MAPPING)
+ccflags-y += $(call tycho-unless,drm_format_info,drm/drm_modeset_helper.h,TYCHO_NO_FB_FORMAT_INFO)
+ccflags-y += $(call tycho-unless,drm_atomic_commit_put,drm/drm_atomic.h,TYCHO_NO_ATOMIC_COMMIT_STRUCT)

@@ -10,15 +10,20 @@ tycho-y := \
 	tycho_bind_job.o \
 	tycho_block.o \
 	tycho_bo.o \
+	tycho_capture.o \
 	tycho_client.o \
+	tycho_connector.o \
 	tycho_context.o \
 	tycho_coredump.o \
+	tycho_crtc.o \
 	tycho_debugfs.o \
+	tycho_display.o \
 	tycho_dma.o \
 	tycho_drv.o \
 	tycho_ecc.o \
 	tycho_fence.o \
 	tycho_firmware.o \
+	tycho_framebuffer.o \
 	tycho_gem.o \
 	tycho_guard.o \
 	tycho_huge.o \
@@ -27,6 +32,7 @@ tycho-y := \
 	tycho_ioctl_queue.o \
 	tycho_irq.o \
 	tycho_job.o \
+	tycho_kms.o \
 	tycho_mailbox.o \
 	tycho_memory.o \
 	tycho_mmu.o \
@@ -39,6 +45,7 @@ tycho-y := \
 	tycho_pci.o \
 	tycho_place.o \
 	tycho_plan.o \
+	tycho_plane.o \
 	tycho_pm.o \
 	tycho_policies.o \
 	tycho_policy_deadline.o \
@@ -57,11 +64,13 @@ tycho-y := \
 	tycho_slot.o \
 	tycho_status.o \
 	tycho_submit.o \
+	tycho_surface.o \
 	tycho_syncs.o \
 	tycho_trace.o \
 	tycho_tt.o \
 	tycho_user.o \
 	tycho_userptr.o \
+	tycho_vblank.o \
 	tycho_vm.o \
 	tycho_vram.o \
 	tycho_wait.o \

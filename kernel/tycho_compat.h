@@ -106,6 +106,34 @@ static inline int tycho_compat_sched_init(struct drm_gpu_scheduler *sched,
 	 ttm_device_init(ttm, funcs, dev, mapping, offsets, false, false))
 #endif
 
+#ifdef TYCHO_NO_ATOMIC_COMMIT_STRUCT
+/* First, since it declares a function of that name. */
+#include <drm/drm_atomic.h>
+
+#define drm_atomic_commit drm_atomic_state
+#define drm_atomic_commit_put drm_atomic_state_put
+#endif
+
+#ifdef TYCHO_NO_FB_FORMAT_INFO
+#include <drm/drm_modeset_helper.h>
+
+#define drm_helper_mode_fill_fb_struct(drm, fb, info, args) \
+	drm_helper_mode_fill_fb_struct(drm, fb, args)
+/* The &drm_mode_config_funcs.fb_create that stands for a function. */
+#define TYCHO_FB_CREATE(create) create##_compat
+#define TYCHO_DEFINE_FB_CREATE(create)                                   \
+	static struct drm_framebuffer *create##_compat(                  \
+		struct drm_device *drm, struct drm_file *file,           \
+		const struct drm_mode_fb_cmd2 *args)                     \
+	{                                                                \
+		return create(drm, file, drm_get_format_info(drm, args), \
+			      args);                                     \
+	}
+#else
+#define TYCHO_FB_CREATE(create) create
+#define TYCHO_DEFINE_FB_CREATE(create)
+#endif
+
 #ifdef TYCHO_NO_SCHED_CLIENT_ID
 #define drm_sched_job_init(job, entity, credits, owner, client_id) \
 	((void)(client_id), drm_sched_job_init(job, entity, credits, owner))

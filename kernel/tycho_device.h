@@ -64,6 +64,8 @@ struct tycho_vram {
 	struct ttm_resource_manager manager;
 	/** @start: where the CPU sees it; constant */
 	phys_addr_t start;
+	/** @pinned: the bytes that are pinned for the display */
+	struct tycho_quota pinned;
 	/** @lock: guards the members below */
 	struct mutex lock;
 	/** @buddy: what is free */
@@ -300,6 +302,10 @@ struct tycho_device {
 	struct tycho_mman mman;
 	/** @paging: the engine that moves them */
 	struct tycho_paging paging;
+	/** @display: its display; constant */
+	struct tycho_display *display;
+	/** @scans_out: that is on; see &tycho_display.lock. It may be read unlocked. */
+	bool scans_out;
 	/** @users: each &struct tycho_user, by user ID */
 	struct xarray users;
 	/** @wq: runs the drm_scheds */

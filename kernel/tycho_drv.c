@@ -15,10 +15,12 @@
  * 8. &tycho_device.lock, for everything that the interrupt handler sees
  * 9. &tycho_timeline.lock, the fences' own; or &tycho_blocks.io_lock
  *
- * No lock is taken under &tycho_client.bind_lock, or under those that guard a list
- * of DMA mappings, of pinned pages or of device memory. The first of these, and
- * those from 5 on, are taken on the way to signalling a fence, and nothing is
- * allocated under them: a job gets its fence and its memory when it is submitted,
+ * DRM's mode-setting locks and &tycho_capture.lock come before all of those.
+ *
+ * No lock is taken under &tycho_client.bind_lock, &tycho_display.lock, or those that
+ * guard a list of DMA mappings, of pinned pages or of device memory. The first two of
+ * these, and those from 5 on, are taken on the way to signalling a fence, and nothing
+ * is allocated under them: a job gets its fence and its memory when it is submitted,
  * a bind its page tables when it is accepted, and a queue its ring when it is made.
  *
  * A client can make a page fault last for ever, so user memory is never touched
@@ -30,11 +32,13 @@
 #include <drm/drm_gem.h>
 #include <linux/module.h>
 
+#include "tycho_capture.h"
 #include "tycho_client.h"
 #include "tycho_compat.h"
 #include "tycho_debugfs.h"
 #include "tycho_device.h"
 #include "tycho_drv.h"
+#include "tycho_framebuffer.h"
 #include "tycho_import.h"
 #include "tycho_vram.h"
 
@@ -95,6 +99,8 @@ static const struct drm_ioctl_desc tycho_ioctls[] = {
 	TYCHO_IOCTL(BO_ADVISE, bo_advise),
 	TYCHO_IOCTL(QUEUE_SET_SMS, queue_set_sms),
 	TYCHO_IOCTL(QUEUE_SET_PARAMS, queue_set_params),
+	DRM_IOCTL_DEF_DRV(TYCHO_CAPTURE, tycho_capture_ioctl,
+			  DRM_RENDER_ALLOW | DRM_ROOT_ONLY),
 };
 
 static const struct file_operations tycho_fops = {
@@ -105,7 +111,8 @@ static const struct file_operations tycho_fops = {
 
 const struct drm_driver tycho_drm_driver = {
 	.driver_features = DRIVER_RENDER | DRIVER_GEM | DRIVER_GEM_GPUVA |
-			   DRIVER_SYNCOBJ | DRIVER_SYNCOBJ_TIMELINE,
+			   DRIVER_SYNCOBJ | DRIVER_SYNCOBJ_TIMELINE |
+			   DRIVER_MODESET | DRIVER_ATOMIC,
 	.open = tycho_open,
 	.postclose = tycho_postclose,
 	.show_fdinfo = tycho_show_fdinfo,
@@ -113,8 +120,9 @@ const struct drm_driver tycho_drm_driver = {
 	.num_ioctls = ARRAY_SIZE(tycho_ioctls),
 	.fops = &tycho_fops,
 	.gem_prime_import = tycho_import,
+	.dumb_create = tycho_dumb_create,
 	.name = "tycho",
 	.desc = "Tycho GPU",
 	.major = 1,
-	.minor = 3,
+	.minor = 4,
 };

@@ -116,12 +116,14 @@ static int tycho_firmware_reset_core(struct tycho_device *tdev, bool run)
 	return ret;
 }
 
-/* Drops all work. Even if that fails, the device makes no more DMA. */
+/* Drops all work. Even if that fails, none of it makes any more DMA. */
 int tycho_firmware_halt(struct tycho_device *tdev)
 {
 	int ret = tycho_firmware_reset_core(tdev, false);
 
-	tdev->bus->allow_dma(tdev->bus, false);
+	/* The display needs the bus for its interrupts and for system memory. */
+	if (ret || !READ_ONCE(tdev->scans_out))
+		tdev->bus->allow_dma(tdev->bus, false);
 	return ret;
 }
 

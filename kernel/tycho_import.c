@@ -97,6 +97,8 @@ struct drm_gem_object *tycho_import(struct drm_device *drm,
 
 	obj = &import->bo.base.base;
 	tycho_bo_init_foreign(&import->bo, &tycho_import_funcs);
+	/* A flip waits for the fences in it. */
+	obj->resv = dma_buf->resv;
 	drm_gem_private_object_init(drm, obj, PAGE_ALIGN(dma_buf->size));
 	get_dma_buf(dma_buf);
 	import->dma_buf = dma_buf;

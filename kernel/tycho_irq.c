@@ -18,6 +18,7 @@
 #include "tycho_sched.h"
 #include "tycho_status.h"
 #include "tycho_trace.h"
+#include "tycho_vblank.h"
 
 /* Acts on whatever the device has reported. */
 void tycho_irq_poll(struct tycho_device *tdev)
@@ -47,6 +48,10 @@ void tycho_irq_poll(struct tycho_device *tdev)
 static irqreturn_t tycho_irq_handler(int irq, void *data)
 {
 	struct tycho_device *tdev = data;
+
+	/* First, since it takes the time of a blank. */
+	if (READ_ONCE(tdev->scans_out))
+		tycho_vblank_poll(tdev->display);
 
 	spin_lock(&tdev->lock);
 	trace_tycho_interrupt(&tdev->mailbox);

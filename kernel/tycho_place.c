@@ -68,7 +68,8 @@ static bool tycho_place_is_victim(const struct tycho_mman *mman,
 	const struct tycho_bo *evictor = mman->evictor;
 	u64 failed_ns = READ_ONCE(victim->evicting_ns);
 
-	if (victim == evictor || !tycho_tt_has_room(victim) ||
+	if (victim == evictor || READ_ONCE(victim->base.pin_count) ||
+	    !tycho_tt_has_room(victim) ||
 	    (failed_ns && ktime_get_ns() - failed_ns < TYCHO_EVICT_AGAIN_NS))
 		return false;
 	if (victim->kind == TYCHO_BO_SAVE_AREA)
@@ -176,7 +177,7 @@ int tycho_place_on_card(struct tycho_bo *bo, bool may_evict)
 	if (bo->lost)
 		return -EIO;
 	if (bo->base.pin_count)
-		return -EBUSY;
+		return tycho_bo_is_on_card(bo) ? 0 : -EBUSY;
 
 	ret = tycho_place_validate(bo, &place);
 	return ret == -ENOMEM && may_evict ? tycho_place_by_evicting(bo) : ret;
@@ -188,6 +189,8 @@ int tycho_place_in_system(struct tycho_bo *bo)
 
 	if (bo->lost)
 		return -EIO;
+	if (bo->base.pin_count && tycho_bo_is_on_card(bo))
+		return -EBUSY;
 	if (!bo->in_shmem && bo->kind == TYCHO_BO_DEVICE &&
 	    !tycho_tt_has_room(bo))
 		return -ENOMEM;

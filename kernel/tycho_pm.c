@@ -15,8 +15,8 @@
  * suspends. So for system sleep this happens in the late phase, after theirs.
  * Waiting for the jobs to end would let any client keep the system awake.
  *
- * Each job keeps the device awake from its submission. After
- * ``power/autosuspend_delay_ms`` with none, 10 s by default, it is suspended,
+ * Each job keeps the device awake from its submission, as does a display that is on.
+ * After ``power/autosuspend_delay_ms`` with neither, 10 s by default, it is suspended,
  * and the next submission waits for it to resume. Its memory keeps its power then,
  * since programs have it mapped.
  */
@@ -27,6 +27,7 @@
 #include "tycho_device.h"
 #include "tycho_ecc.h"
 #include "tycho_firmware.h"
+#include "tycho_kms.h"
 #include "tycho_memory.h"
 #include "tycho_modes.h"
 #include "tycho_pm.h"
@@ -93,13 +94,17 @@ static int tycho_pm_runtime_suspend(struct device *dev)
 
 static void tycho_pm_complete(struct device *dev)
 {
-	tycho_memory_reopen(dev_get_drvdata(dev));
+	struct tycho_device *tdev = dev_get_drvdata(dev);
+
+	tycho_memory_reopen(tdev);
+	tycho_kms_resume(tdev);
 }
 
 /* Early, while Linux can still swap to make room. */
 static int tycho_pm_prepare(struct device *dev)
 {
-	int ret = tycho_memory_evacuate(dev_get_drvdata(dev));
+	struct tycho_device *tdev = dev_get_drvdata(dev);
+	int ret = tycho_kms_suspend(tdev) ?: tycho_memory_evacuate(tdev);
 
 	if (ret) {
 		dev_err(dev, "cannot save device memory: %pe\n", ERR_PTR(ret));
@@ -139,8 +144,11 @@ const struct dev_pm_ops tycho_pm_ops = {
 /* The carrier is about to reset the whole card, which cannot be refused. */
 void tycho_pm_before_reset(struct device *dev)
 {
+	struct tycho_device *tdev = dev_get_drvdata(dev);
+
 	pm_runtime_get_sync(dev);
-	tycho_memory_save_or_lose(dev_get_drvdata(dev));
+	tycho_kms_suspend(tdev);
+	tycho_memory_save_or_lose(tdev);
 	tycho_pm_suspend(dev);
 }
 

@@ -15,6 +15,7 @@
 #include "tycho_firmware.h"
 #include "tycho_hw_mmu.h"
 #include "tycho_irq.h"
+#include "tycho_kms.h"
 #include "tycho_mailbox.h"
 #include "tycho_memory.h"
 #include "tycho_pm.h"
@@ -142,6 +143,10 @@ static int tycho_device_init(struct tycho_device *tdev)
 	if (ret)
 		return ret;
 
+	ret = tycho_kms_init(tdev);
+	if (ret)
+		return ret;
+
 	dma_set_max_seg_size(tdev->drm.dev, UINT_MAX);
 	ret = dma_set_mask_and_coherent(tdev->drm.dev,
 					DMA_BIT_MASK(TYCHO_DMA_BITS));
@@ -156,7 +161,7 @@ static int tycho_device_init(struct tycho_device *tdev)
 }
 
 /**
- * tycho_device_probe() - start a recognised device and register its render node
+ * tycho_device_probe() - start a recognised device and register its nodes
  * @dev: the device
  * @bus: its carrier
  *
@@ -218,6 +223,7 @@ void tycho_device_remove(struct device *dev)
 	tycho_pm_fini(dev);
 	drm_dev_unplug(&tdev->drm);
 	tycho_reset_stop_device(tdev);
+	tycho_kms_remove(tdev);
 	tycho_memory_remove(tdev);
 	tycho_dma_revoke_all(&tdev->dma);
 	tycho_dma_revoke_all(&tdev->imports);

@@ -14,6 +14,7 @@
 #include "tycho_vram.h"
 
 #define TYCHO_PAGES_PER_PAGE (PAGE_SIZE >> TYCHO_PAGE_SHIFT)
+#define TYCHO_PINNED_SHARE 4
 
 static struct tycho_vram *tycho_vram_of(struct tycho_vram_range *range)
 {
@@ -118,6 +119,7 @@ int tycho_vram_init(struct tycho_device *tdev, phys_addr_t start, u64 bytes)
 	int ret;
 
 	vram->start = start;
+	vram->pinned.limit = bytes / TYCHO_PINNED_SHARE;
 	mutex_init(&vram->lock);
 	INIT_LIST_HEAD(&vram->ranges);
 	ret = gpu_buddy_init(&vram->buddy, bytes, PAGE_SIZE);

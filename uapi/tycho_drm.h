@@ -42,6 +42,7 @@ extern "C" {
 #define DRM_TYCHO_BO_ADVISE 0x0d
 #define DRM_TYCHO_QUEUE_SET_SMS 0x0e
 #define DRM_TYCHO_QUEUE_SET_PARAMS 0x0f
+#define DRM_TYCHO_CAPTURE 0x10
 
 #define DRM_IOCTL_TYCHO(number, type) \
 	DRM_IOWR(DRM_COMMAND_BASE + DRM_TYCHO_##number, struct drm_tycho_##type)
@@ -66,6 +67,7 @@ extern "C" {
 	DRM_IOCTL_TYCHO(QUEUE_SET_SMS, queue_set_sms)
 #define DRM_IOCTL_TYCHO_QUEUE_SET_PARAMS \
 	DRM_IOCTL_TYCHO(QUEUE_SET_PARAMS, queue_set_params)
+#define DRM_IOCTL_TYCHO_CAPTURE DRM_IOCTL_TYCHO(CAPTURE, capture)
 
 /**
  * struct drm_tycho_array - an array in user memory
@@ -669,6 +671,23 @@ struct drm_tycho_wait_value {
 struct drm_tycho_set_weight {
 	__u32 weight;
 	__u32 pad;
+};
+
+/**
+ * struct drm_tycho_capture - copy the display's next frame, cursor included
+ * @handle: a buffer that is neither managed nor read-only. It goes to system memory,
+ *	and gets rows of ``DRM_FORMAT_XRGB8888`` with no gaps.
+ * @flags: zero
+ * @width: the frame's, on return; also after ``ENOSPC``, for a buffer too small
+ * @height: likewise
+ *
+ * It needs ``CAP_SYS_ADMIN``, and fails with ``ENODATA`` if the display is off.
+ */
+struct drm_tycho_capture {
+	__u32 handle;
+	__u32 flags;
+	__u32 width;
+	__u32 height;
 };
 
 #if defined(__cplusplus)

@@ -7,6 +7,7 @@
 #ifndef TYCHO_HW_CONTROL_H
 #define TYCHO_HW_CONTROL_H
 
+#include "tycho_hw_display.h"
 #include "tycho_reports.h"
 
 #define TYCHO_MAGIC 0x48435954 /* "TYCH" */
@@ -70,7 +71,7 @@ struct tycho_identity {
 /**
  * struct tycho_reset_request - written by the driver, @sequence last
  * @sequence: a value other than the core status's asks for a reset, which halts
- *	the core, drops all work and ends all DMA
+ *	the core, drops all work and ends all DMA but the display engine's
  * @run: 1 to zero the firmware's and the slots' status and start the firmware;
  *	0 to stay halted, with those as the firmware left them
  */
@@ -379,6 +380,7 @@ struct tycho_slot_costs {
  * @faults_served: at 0x580. A slot that is blocked on absent pages tries again
  *	once the driver has copied its ``page_faults`` here; zero it before binding.
  * @settings: at 0x600; set a slot's before binding it
+ * @display: at 0x800
  * @mailbox: at 0x1000, written by the driver
  * @slots: at 0x3000
  * @absent_pages: at 0x4400, written by the firmware: the numbers of the pages
@@ -412,8 +414,9 @@ struct tycho_control {
 	__u32 jobs_posted[TYCHO_SLOTS];
 	__u32 faults_served[TYCHO_SLOTS];
 	struct tycho_slot_settings settings[TYCHO_SLOTS];
+	struct tycho_display_registers display;
 	/* private: */
-	__u32 reserved5[512];
+	__u32 reserved5[440];
 	/* public: */
 	struct tycho_command mailbox[TYCHO_MAILBOX_COMMANDS];
 	struct tycho_slot_status slots[TYCHO_SLOTS];
@@ -438,6 +441,8 @@ TYCHO_ASSERT_SIZE(tycho_move, 24);
 TYCHO_ASSERT_SIZE(tycho_ring_entry, 16);
 TYCHO_ASSERT_SIZE(tycho_slot_status, 160);
 TYCHO_ASSERT_SIZE(tycho_slot_costs, 48);
+TYCHO_ASSERT_SIZE(tycho_display_plane, 40);
+TYCHO_ASSERT_SIZE(tycho_display_state, 104);
 TYCHO_ASSERT_OFFSET(tycho_control, reset, 0x400);
 TYCHO_ASSERT_OFFSET(tycho_control, core, 0x440);
 TYCHO_ASSERT_OFFSET(tycho_control, firmware, 0x480);
@@ -445,6 +450,9 @@ TYCHO_ASSERT_OFFSET(tycho_control, commands_posted, 0x4c0);
 TYCHO_ASSERT_OFFSET(tycho_control, jobs_posted, 0x500);
 TYCHO_ASSERT_OFFSET(tycho_control, faults_served, 0x580);
 TYCHO_ASSERT_OFFSET(tycho_control, settings, 0x600);
+TYCHO_ASSERT_OFFSET(tycho_control, display, 0x800);
+TYCHO_ASSERT_OFFSET(tycho_control, display.status, 0x888);
+TYCHO_ASSERT_OFFSET(tycho_control, display.edid, 0x8a0);
 TYCHO_ASSERT_OFFSET(tycho_control, mailbox, 0x1000);
 TYCHO_ASSERT_OFFSET(tycho_control, slots, 0x3000);
 TYCHO_ASSERT_OFFSET(tycho_control, absent_pages, 0x4400);

@@ -20,6 +20,7 @@
 	X(check, "find a program's bad accesses, races and leaks")  \
 	X(occupancy, "work out how many blocks an SM holds")        \
 	X(top, "show who is using the device")                      \
+	X(screenshot, "save what the display shows")                \
 	X(coredump, "decode the dump of a reset")                   \
 	X(trace, "trace the GPU while a program runs")              \
 	X(inject, "make the emulated GPU suffer a fault")           \

@@ -26,7 +26,7 @@ static void print_help(FILE *out)
 	      "Commands:\n",
 	      out);
 	for (const struct command *c = commands; c->name; c++)
-		fprintf(out, "  %-10s%s\n", c->name, c->summary);
+		fprintf(out, "  %-12s%s\n", c->name, c->summary);
 	fputs("\n'tycho COMMAND --help' describes a command.\n", out);
 }
 

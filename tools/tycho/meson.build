@@ -82,6 +82,7 @@ commands_dep = declare_dependency(
     'run/argument.c',
     'run/files.c',
     'run/run.c',
+    'screenshot.c',
     'tasks/analysis.c',
     'tasks/command.c',
     'tasks/figure.c',
@@ -102,8 +103,10 @@ commands_dep = declare_dependency(
     dependencies: [
       bpf_dep,
       dependency('inih'),
+      dependency('libpng'),
       dependency('pciaccess'),
       device_library_dep,
+      drm_dep,
       emulator_dep,
       gpu_dep,
       m_dep,

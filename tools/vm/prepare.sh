@@ -94,7 +94,7 @@ require_options() {
 	for option in MODULES BLK_DEV_INITRD DEVTMPFS TMPFS TMPFS_XATTR OVERLAY_FS \
 		DEBUG_FS TRACING PCI_MSI SERIAL_8250_CONSOLE \
 		VIRTIO_PCI VIRTIO_CONSOLE NET_9P_VIRTIO 9P_FS \
-		DRM_BUDDY DRM_EXEC DRM_GPUVM DRM_SCHED DRM_TTM; do
+		DRM_BUDDY DRM_EXEC DRM_GPUVM DRM_KMS_HELPER DRM_SCHED DRM_TTM; do
 		grep -q "^CONFIG_$option=" "$1" || missing="$missing CONFIG_$option"
 	done
 	[ -z "$missing" ] || fail "$1 lacks$missing"

@@ -4,6 +4,7 @@
 #define DEVICE_H
 
 #include "emulator/core/riscv.h"
+#include "emulator/display/display.h"
 #include "emulator/engine/engine.h"
 
 struct emulator {
@@ -12,6 +13,8 @@ struct emulator {
 	/* The engine's cycle lags the core's until the firmware looks at it. */
 	struct riscv core;
 	struct engine engine;
+	struct display display;
+	struct screen_observer screen;
 	struct tycho_engine registers;
 	uint64_t timer_cycle;
 	/* Since when the core has been running; 0 while it is not. */
@@ -30,6 +33,8 @@ struct emulator {
 void emulator_report_core(const struct emulator *emulator,
 			  enum tycho_core_state state);
 void emulator_wake_on_event(struct emulator *emulator);
+/* Tells the engine and the observer of a new frame, or that there are no more. */
+void emulator_report_frame(struct emulator *emulator);
 
 /* Gathers, and returns, the events that the firmware has yet to read. */
 uint32_t registers_collect_events(struct emulator *emulator);

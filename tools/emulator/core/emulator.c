@@ -71,12 +71,26 @@ struct emulator *emulator_create(const struct emulator_config *config)
 		return NULL;
 	}
 	emulator->engine.observer = config->observer;
+	emulator->screen = config->screen;
 	publish_identity(emulator);
+	display_power_on(&emulator->display, &emulator->chip,
+			 &emulator->engine.mmu.physical);
 	return emulator;
+}
+
+void emulator_report_frame(struct emulator *emulator)
+{
+	emulator->engine.display_bytes_per_cycle =
+		display_bytes_per_cycle(&emulator->display);
+	if (emulator->screen.show)
+		emulator->screen.show(emulator->screen.context,
+				      &emulator->display);
 }
 
 void emulator_destroy(struct emulator *emulator)
 {
+	display_stop(&emulator->display);
+	emulator_report_frame(emulator);
 	engine_release(&emulator->engine);
 	free(emulator);
 }
@@ -129,6 +143,9 @@ void emulator_power_on(struct emulator *emulator)
 	physical_clear(emulator->bus.memory, emulator->bus.memory_bytes);
 	emulator->engine.mmu.physical.poisoned_count = 0;
 	emulator->reset_sequence = 0;
+	display_power_on(&emulator->display, &emulator->chip,
+			 &emulator->engine.mmu.physical);
+	emulator_report_frame(emulator);
 	reset(emulator, false);
 }
 
@@ -160,6 +177,9 @@ void emulator_ring_doorbell(struct emulator *emulator)
 		emulator->reset_sequence = sequence;
 		reset(emulator, control->reset.run);
 	}
+	if (!display_is_on(&emulator->display) &&
+	    display_ring_doorbell(&emulator->display, emulator->core.cycle))
+		emulator_report_frame(emulator);
 	emulator->registers.events |= TYCHO_EVENT_DOORBELL;
 	emulator_wake_on_event(emulator);
 }
@@ -183,11 +203,21 @@ static void run_core(struct emulator *emulator, uint64_t until)
 	emulator->awake_cycle = 0;
 }
 
+/* An engine command is not cut short, so a blank may be found that much late. */
+static void run_display(struct emulator *emulator)
+{
+	while (emulator->core.cycle >= emulator->display.vblank_cycle) {
+		display_vblank(&emulator->display);
+		emulator_report_frame(emulator);
+	}
+}
+
 static void work_until(struct emulator *emulator, uint64_t until)
 {
 	struct engine *engine = &emulator->engine;
 	struct riscv *core = &emulator->core;
 
+	until = MIN(until, emulator->display.vblank_cycle);
 	if (core->state == RISCV_RUNNING) {
 		run_core(emulator,
 			 MIN(until, core->cycle + engine->usual_quantum));
@@ -199,6 +229,7 @@ static void work_until(struct emulator *emulator, uint64_t until)
 		engine_run_quantum(engine, MIN(until, emulator->timer_cycle));
 		core->cycle = engine->cycle;
 	}
+	run_display(emulator);
 	emulator_wake_on_event(emulator);
 }
 
@@ -214,29 +245,38 @@ bool emulator_firmware_is_awake(const struct emulator *emulator)
 	return emulator->core.state == RISCV_RUNNING;
 }
 
+/* When an idle device next has something to do. */
+static uint64_t wake_cycle(const struct emulator *emulator)
+{
+	return MIN(emulator->timer_cycle, emulator->display.vblank_cycle);
+}
+
 uint64_t emulator_idle_ns(const struct emulator *emulator)
 {
 	if (emulator_firmware_is_awake(emulator) ||
 	    engine_busy(&emulator->engine))
 		return 0;
-	if (emulator->timer_cycle == NEVER)
+	if (wake_cycle(emulator) == NEVER)
 		return EMULATOR_FOREVER;
 	return 1 + cycles_to_ns(&emulator->chip,
-				emulator->timer_cycle - emulator->core.cycle);
+				wake_cycle(emulator) - emulator->core.cycle);
 }
 
 static void idle_until(struct emulator *emulator, uint64_t until)
 {
-	emulator->core.cycle = MIN(until, emulator->timer_cycle);
+	emulator->core.cycle = MIN(until, wake_cycle(emulator));
 	engine_catch_up(&emulator->engine, emulator->core.cycle);
+	run_display(emulator);
 	emulator_wake_on_event(emulator);
 }
 
 void emulator_pass_time(struct emulator *emulator, uint64_t ns)
 {
-	if (emulator_idle_ns(emulator))
-		idle_until(emulator, emulator->core.cycle +
-					     ns_to_cycles(&emulator->chip, ns));
+	uint64_t until =
+		emulator->core.cycle + ns_to_cycles(&emulator->chip, ns);
+
+	while (emulator_idle_ns(emulator) && emulator->core.cycle < until)
+		idle_until(emulator, until);
 }
 
 bool emulator_advance(struct emulator *emulator, uint64_t until_ns)

@@ -7,7 +7,7 @@
  * which runs kernels and draws at the firmware's command. The caller supplies a
  * bus, rings the doorbell, and calls emulator_step() to let device time pass.
  * The engine is brought up to the core's time whenever the firmware looks at
- * it.
+ * it. A display engine runs beside them, on the same clock.
  *
  * One thread at a time may call it.
  */
@@ -25,6 +25,7 @@
 #define EMULATOR_QUANTUM_NS 1000
 #define EMULATOR_FOREVER UINT64_MAX
 
+struct display;
 struct emulator;
 
 /* From a block's arrival on an SM until it ends or is preempted, in device time. */
@@ -93,6 +94,12 @@ struct observer {
 	void (*activity_ended)(void *context, const struct activity *activity);
 };
 
+/* Called likewise as each frame begins, and when the display goes off. */
+struct screen_observer {
+	void (*show)(void *context, const struct display *display);
+	void *context;
+};
+
 /* Builds of the instructions, widest first. They give the same bits. */
 enum emulator_path {
 	EMULATOR_AVX512,
@@ -113,8 +120,9 @@ struct emulator_config {
 	unsigned int threads;
 	/* A narrower one is used if the host lacks it. */
 	enum emulator_path widest_path;
-	/* Optional. */
+	/* Both are optional. */
 	struct observer observer;
+	struct screen_observer screen;
 };
 
 /* The chip and the bus are copied. Returns NULL, with errno set, on failure. */

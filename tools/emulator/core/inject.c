@@ -146,6 +146,8 @@ const char *inject_unplug(struct emulator *emulator)
 	emulator->unplugged = true;
 	emulator->core.state = RISCV_HALTED;
 	engine_reset(&emulator->engine);
+	display_stop(&emulator->display);
+	emulator_report_frame(emulator);
 	memset(emulator->bus.control, 0xff, TYCHO_CONTROL_BYTES);
 	return NULL;
 }

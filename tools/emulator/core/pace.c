@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "emulator/core/monitor.h"
@@ -51,18 +52,29 @@ int pace_emulator(struct emulator *emulator, const struct pace_sources *sources)
 				 { sources->carrier_fd, POLLIN },
 				 { sources->monitor_fd, POLLIN } };
 	struct monitor monitor = { .fd = sources->monitor_fd };
-	uint64_t epoch_ns = monotonic_ns() - emulator_time_ns(emulator);
+	/* The host time up to which device time has been worked or has passed. */
+	uint64_t counted_ns = monotonic_ns();
+	uint64_t epoch_ns = counted_ns - emulator_time_ns(emulator);
 
 	for (;;) {
-		uint64_t lead_ns = work(emulator, epoch_ns);
-		uint64_t idle_ns = emulator_idle_ns(emulator);
-		uint64_t before = monotonic_ns();
-		int err = wait_for(fds, idle_ns ? idle_ns : lead_ns);
+		uint64_t wait_ns = emulator_idle_ns(emulator), now_ns;
 		eventfd_t rings;
+		int err;
 
+		if (!wait_ns) {
+			uint64_t lead_ns = work(emulator, epoch_ns);
+
+			wait_ns = emulator_idle_ns(emulator) ?: lead_ns;
+			counted_ns = monotonic_ns();
+		} else if (wait_ns != EMULATOR_FOREVER) {
+			wait_ns -= MIN(wait_ns, monotonic_ns() - counted_ns);
+		}
+		err = wait_for(fds, wait_ns);
 		if (err)
 			return err;
-		emulator_pass_time(emulator, monotonic_ns() - before);
+		now_ns = monotonic_ns();
+		emulator_pass_time(emulator, now_ns - counted_ns);
+		counted_ns = now_ns;
 		if (fds[0].revents && !eventfd_read(fds[0].fd, &rings))
 			emulator_ring_doorbell(emulator);
 		if (fds[1].revents)

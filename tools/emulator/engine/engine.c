@@ -355,8 +355,9 @@ bool engine_busy(const struct engine *engine)
 static void run_quantum(struct engine *engine, uint64_t until_cycle)
 {
 	uint64_t cycles = until_cycle - engine->cycle, quiet;
-	double other_bytes =
-		engine->copies.memory_bytes + write_back(engine, cycles, 0.5);
+	double other_bytes = engine->copies.memory_bytes +
+			     write_back(engine, cycles, 0.5) +
+			     engine->display_bytes_per_cycle * (double)cycles;
 	double bytes_per_cycle;
 
 	for_each_sm(sm, engine)

@@ -50,6 +50,8 @@ struct engine {
 	struct losses losses[TYCHO_SLOTS];
 	/* Saved context that is in L2, and has yet to reach memory. */
 	double write_back_bytes;
+	/* What the display engine takes of memory's bandwidth. */
+	double display_bytes_per_cycle;
 	/* When an eviction that waits for blocks to end must be tried again. */
 	uint64_t eviction_cycle;
 	/* For quantum.h: how long nothing has happened, and the blocks left at the last look. */

@@ -66,6 +66,7 @@ struct emulator *carrier_create_emulator(const struct carrier_options *options,
 		.chip = options->chip,
 		.bus = &bus,
 		.observer = options->observer,
+		.screen = options->screen,
 		.threads = options->threads ? options->threads : spare_cores(),
 	});
 }
