@@ -34,6 +34,8 @@ static const char *const requesters[] = {
 	[TYCHO_REQUESTER_TARGET] = "target ",
 	[TYCHO_REQUESTER_DEPTH] = "depth ",
 	[TYCHO_REQUESTER_COPY] = "copy ",
+	[TYCHO_REQUESTER_STENCIL] = "stencil ",
+	[TYCHO_REQUESTER_OCCLUSION] = "occlusion ",
 };
 
 static const char *const limits[] = {

@@ -58,6 +58,7 @@ install_headers(
   'include/gpu_graphics.h',
   'include/gpu_object.h',
   'include/gpu_profile.h',
+  '../uapi/hw/tycho_batch_layout.h',
   '../uapi/tycho_bpf.h',
   '../uapi/hw/tycho_counters.h',
   '../uapi/tycho_drm.h',

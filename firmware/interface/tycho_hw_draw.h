@@ -22,6 +22,7 @@
 #define TYCHO_DRAW_MAGIC 0x57415244 /* "DRAW" */
 #define TYCHO_CLEAR_MAGIC 0x52414c43 /* "CLAR" */
 #define TYCHO_BATCH_PRIMITIVES 64
+#define TYCHO_BATCH_CORNERS (3 * TYCHO_BATCH_PRIMITIVES)
 #define TYCHO_BATCH_QUADS (TYCHO_WARP_LANES / 4)
 #define TYCHO_TILE_PIXELS 16
 
@@ -31,9 +32,14 @@
  * @done: 1 once its shader has ended
  * @primitives: of vertices: how many primitives they make
  * @first_primitive: of vertices: the first one's number in its instance
- * @corners: of vertices: each primitive's lanes
- * @covered: of pixels: the lanes that are inside their primitive
+ * @corners: of vertices: three lanes for each primitive, or four or six if a
+ *	geometry shader is to have the adjacent vertices
+ * @covered: of pixels: for each sample, the lanes in which it is covered
+ * @back: of pixels: the lanes of back faces
  * @quads: of pixels: each quad's least x and y
+ * @layers: of pixels: each quad's layer
+ * @depth_slopes: of pixels with several samples: how much each quad's depth
+ *	changes from a column to the next, and from a row to the next
  */
 struct tycho_batch {
 	__u32 lanes;
@@ -42,11 +48,14 @@ struct tycho_batch {
 		struct {
 			__u32 primitives;
 			__u32 first_primitive;
-			__u8 corners[TYCHO_BATCH_PRIMITIVES][3];
+			__u8 corners[TYCHO_BATCH_CORNERS];
 		};
 		struct {
-			__u32 covered;
+			__u32 covered[TYCHO_MAX_SAMPLES];
+			__u32 back;
 			__u16 quads[TYCHO_BATCH_QUADS][2];
+			__u16 layers[TYCHO_BATCH_QUADS];
+			float depth_slopes[TYCHO_BATCH_QUADS][2];
 		};
 	};
 };
@@ -57,7 +66,7 @@ struct tycho_batch {
  * @launched: how many, from there, have been given to an SM
  * @closed: how many are complete; the next, if it has lanes, is being filled
  * @item: the oldest one's next primitive, or for geometry its lane
- * @vertex: for geometry, that lane's next emitted vertex
+ * @vertex: that primitive's next invocation, or that lane's next emitted vertex
  */
 struct tycho_stage_record {
 	__u32 oldest;
@@ -69,7 +78,8 @@ struct tycho_stage_record {
 
 /**
  * struct tycho_raster_cursor - where the rasteriser is in a primitive
- * @triangle: the triangle of the fan that clipping has made
+ * @triangle: the triangle of the fan that clipping has made; for a polygon that is
+ *	drawn as lines or points, each of those has two
  * @tile: the tile, counted by rows over that triangle's bounding box
  * @quad: the quad, counted by rows over the part of the box in that tile
  */
@@ -80,15 +90,26 @@ struct tycho_raster_cursor {
 };
 
 /**
+ * struct tycho_restart_cursor - where the assembler is among restarted strips
+ * @first: the position in the draw of the current strip's first index
+ * @primitive: that strip's next primitive
+ */
+struct tycho_restart_cursor {
+	__u32 first;
+	__u32 primitive;
+};
+
+/**
  * struct tycho_draw_record - how far a draw or clear has got
  * @magic: %TYCHO_DRAW_MAGIC or %TYCHO_CLEAR_MAGIC
  * @instance: the next instance to assemble, from 0; or the next row to clear
  * @primitive: its next primitive; or that row's next column
  * @raster: the rasteriser
  * @stages: each stage's batches
- * @pad: zero
+ * @emitted_strip: the vertex that began the strip which the geometry stage is in
  * @draw: the draw, with any indirect counts filled in
  * @clear: or the clear
+ * @restart: written only for a draw with primitive restart
  */
 struct tycho_draw_record {
 	__u32 magic;
@@ -96,11 +117,12 @@ struct tycho_draw_record {
 	__u32 primitive;
 	struct tycho_raster_cursor raster;
 	struct tycho_stage_record stages[TYCHO_DRAW_STAGES];
-	__u32 pad;
+	__u32 emitted_strip;
 	union {
 		struct tycho_draw draw;
 		struct tycho_clear clear;
 	};
+	struct tycho_restart_cursor restart;
 };
 
 TYCHO_ASSERT_SIZE(tycho_pipeline, 384);
@@ -108,6 +130,6 @@ TYCHO_ASSERT_SIZE(tycho_draw, 736);
 TYCHO_ASSERT_SIZE(tycho_clear, 48);
 TYCHO_ASSERT_SIZE(tycho_texture, TYCHO_TEXTURE_ALIGN);
 TYCHO_ASSERT_SIZE(tycho_batch, 208);
-TYCHO_ASSERT_SIZE(tycho_draw_record, 824);
+TYCHO_ASSERT_SIZE(tycho_draw_record, 832);
 
 #endif

@@ -104,7 +104,7 @@ static void other_impossible_state_is_refused_by_name(void **state)
 {
 	expect_refusal(pipeline.viewport.x = NAN, "bad viewport");
 	expect_refusal(pipeline.vertex_varyings = 33,
-		       "bad vertex_varyings: must be at most 32");
+		       "32 with a geometry shader but no geometry_lanes");
 	expect_refusal(pipeline.geometry_vertices = 0, "bad geometry_vertices");
 	expect_refusal(draw.index_bytes = 1, "index_bytes: must be 0, 2 or 4");
 	expect_refusal(draw.counts_address = 2, "bad counts_address");

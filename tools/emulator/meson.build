@@ -40,9 +40,13 @@ foreach path, path_args : execute_paths
     'execute/texture.c',
     'execute/view.c',
     'execute/write_out.c',
+    'graphics/clip.c',
+    'graphics/depth_stencil.c',
+    'graphics/interpolate.c',
     'graphics/output.c',
     'graphics/rasteriser.c',
     'graphics/setup.c',
+    'graphics/target.c',
     # Tracking variables through so much inlining would double the build's time.
     # Pairing scalars up in vectors stalls the host's stores.
     c_args: path_args + exact_args + ['-frounding-math', '-g1', '-fno-tree-slp-vectorize'],

@@ -4,7 +4,7 @@
  * Zero is a usable value for every field that allows it.
  *
  * Window coordinates are in pixels, with row 0 first in memory and pixel
- * centres at halves. The rest follows OpenGL: a vertex is visible within
+ * centres at halves. The defaults are OpenGL's: a vertex is visible within
  * -w <= x, y, z <= w, and a primitive's last vertex gives its flat values.
  */
 #ifndef TYCHO_GRAPHICS_H
@@ -16,7 +16,7 @@
 
 #define TYCHO_MAX_TARGETS 4
 #define TYCHO_MAX_SURFACE_SIZE 8192
-/* The varyings of any stage; and those of a draw whose geometry shader has all 32 lanes. */
+/* The varyings of any stage; and the most with a geometry shader but no geometry_lanes. */
 #define TYCHO_MAX_STAGE_VARYINGS 144
 #define TYCHO_MAX_VARYINGS 32
 #define TYCHO_MAX_DISTANCES 8
@@ -24,9 +24,13 @@
 #define TYCHO_MAX_LINE_WIDTH 256
 #define TYCHO_MAX_POINT_SIZE 256
 #define TYCHO_SUBPIXEL_BITS 8
-/* What one primitive's geometry shader may emit: vertices, and words in all. */
+#define TYCHO_MAX_SAMPLES 4
+/* What a geometry shader may emit without geometry_lanes: vertices, and words in all. */
 #define TYCHO_MAX_EMITTED_VERTICES 32
 #define TYCHO_MAX_EMITTED_WORDS 256
+/* With them. */
+#define TYCHO_MAX_GEOMETRY_VERTICES 256
+#define TYCHO_MAX_GEOMETRY_INVOCATIONS 32
 
 /**
  * enum tycho_pixel_format - how a pixel or texel is stored
@@ -276,7 +280,7 @@ enum tycho_polygon_mode {
 #define TYCHO_OUTPUT_DEPTH_CLAMP (1 << 0)
 /* The pixel shader sets the depth, which then holds for all its samples. */
 #define TYCHO_OUTPUT_SHADER_DEPTH (1 << 1)
-/* Samples that the shader drops are still tested, counted and given a depth. */
+/* The tests come before the shader, which cannot undo them; pixels that fail are helpers. */
 #define TYCHO_OUTPUT_EARLY_TESTS (1 << 2)
 /* Target 0's alpha says what share of the samples stays covered. */
 #define TYCHO_OUTPUT_ALPHA_TO_COVERAGE (1 << 3)
@@ -327,7 +331,8 @@ enum tycho_polygon_mode {
  *	source's bit s and a target's bit t
  * @polygon_mode: an &enum tycho_polygon_mode
  * @geometry_lanes: 0, or the lanes of a geometry shader's batch: a power of two
- *	up to 32. tycho_shader_io.h has the layout that this gives.
+ *	up to 32. tycho_shader_io.h has the layout that this gives, which is the
+ *	only one with room for adjacent vertices.
  * @geometry_invocations: with those, how often it runs for each primitive, up to
  *	32; 0 counts as 1
  * @raster_flags: ``TYCHO_RASTER_*`` bits
@@ -424,7 +429,7 @@ struct tycho_packet_draw {
 /**
  * struct tycho_clear - pixels to set to one value
  * @surface: the surface
- * @area: the pixels
+ * @area: the pixels; each sample of a multisampled surface counts as a column
  * @value: red, green, blue and alpha, or the depth; for a format of integers,
  *	their bits
  */

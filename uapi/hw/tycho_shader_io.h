@@ -42,6 +42,9 @@
  * zero if it begins a new strip.
  */
 #define TYCHO_IO_INVOCATION_ID 4 /* in place of TYCHO_IO_STRIP_STARTS */
+/* Two more words of row 0. */
+#define TYCHO_IO_LANES 3
+#define TYCHO_IO_INPUT_VERTICES 4
 /* The most memory that such a batch may take. */
 #define TYCHO_IO_MAX_GEOMETRY_BYTES 16384
 

@@ -6,7 +6,7 @@
 #define CLEAR_STEP_PIXELS 64
 
 /* Clears the next few pixels of a row, within one page. */
-static uint32_t clear_pixels(struct draw *draw, const uint32_t *pattern)
+static uint32_t clear_pixels(struct draw *draw, const uint8_t *pattern)
 {
 	const struct tycho_clear *clear = &draw->record.clear;
 	uint32_t bytes = tycho_pixel_bytes(clear->surface.format);
@@ -33,14 +33,16 @@ bool run_clear(struct draw *draw)
 {
 	struct tycho_draw_record *record = &draw->record;
 	const struct tycho_clear *clear = &record->clear;
-	size_t words = tycho_pixel_bytes(clear->surface.format) / 4;
-	uint32_t pattern[CLEAR_STEP_PIXELS * 4];
+	uint32_t format = clear->surface.format;
+	size_t bytes = tycho_pixel_bytes(format);
+	uint8_t pattern[CLEAR_STEP_PIXELS * sizeof(float4)];
 	bool progress = false;
 	float4 value;
 
 	memcpy(&value, clear->value, sizeof(value));
-	for (size_t i = 0; i < CLEAR_STEP_PIXELS; i++)
-		store_pixel(&pattern[i * words], clear->surface.format, value);
+	store_pixel(pattern, format, value);
+	for (size_t done = bytes; done < CLEAR_STEP_PIXELS * bytes; done *= 2)
+		memcpy(pattern + done, pattern, done);
 	while (!draw_finished(draw) && unit_has_time(draw, OUTPUT) &&
 	       memory_has_room(draw)) {
 		if (record->primitive < clear->area.width)

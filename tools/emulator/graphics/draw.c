@@ -3,39 +3,27 @@
 
 #include <math.h>
 
-#include "emulator/graphics/primitive.h"
+#include "emulator/graphics/topology.h"
 #include "emulator/sm/context.h"
 #include "emulator/sm/executor.h"
 
 #define QUARTERS 4
 
-static void lay_out_rows(struct draw *draw)
+static void lay_out_rows(struct draw *draw, unsigned int index)
 {
-	const struct tycho_pipeline *pipeline = &draw->record.draw.pipeline;
-	bool geometry =
-		tycho_draw_has_stage(&draw->record.draw, TYCHO_STAGE_GEOMETRY);
-	struct stage *stages = draw->stages;
-	const struct stage *last = &stages[geometry ? GEOMETRY : VERTEX];
+	const struct tycho_draw *state = &draw->record.draw;
+	struct stage *stage = &draw->stages[index];
+	const struct tycho_batch_layout *layout = &stage->layout;
 
-	stages[VERTEX] = (struct stage){
-		.output_row = TYCHO_IO_VERTEX_OUTPUT,
-		.output_words =
-			TYCHO_IO_POSITION_WORDS + pipeline->vertex_varyings,
-		.output_vertices = 1,
-	};
-	stages[GEOMETRY] = (struct stage){
-		.output_row = TYCHO_IO_GEOMETRY_INPUT +
-			      3 * stages[VERTEX].output_words,
-		.output_words =
-			TYCHO_IO_POSITION_WORDS + pipeline->geometry_varyings,
-		.output_vertices = pipeline->geometry_vertices,
-	};
-	stages[PIXEL] = (struct stage){
-		.output_row = TYCHO_IO_PIXEL_INPUT + last->output_words -
-			      TYCHO_IO_POSITION_WORDS,
-		.output_words = 4 * draw->target_count,
-		.output_vertices = 1,
-	};
+	stage->layout = tycho_stage_layout(state, TYCHO_STAGE_VERTEX + index);
+	stage->io_bytes = tycho_batch_bytes(*layout);
+	stage->header[TYCHO_IO_OUTPUT_ROW] = layout->output_row;
+	stage->header[TYCHO_IO_OUTPUT_WORDS] = layout->output_words;
+	stage->header[TYCHO_IO_OUTPUT_VERTICES] = layout->output_vertices;
+	if (index == GEOMETRY && state->pipeline.geometry_lanes) {
+		stage->header[TYCHO_IO_LANES] = layout->lanes;
+		stage->header[TYCHO_IO_INPUT_VERTICES] = layout->input_vertices;
+	}
 }
 
 /*
@@ -58,9 +46,7 @@ static void make_stage(struct draw *draw, unsigned int index)
 	uint32_t by_memory, by_save_area;
 
 	stage->grid = grid;
-	stage->io_bytes = (stage->output_row +
-			   stage->output_words * stage->output_vertices) *
-			  TYCHO_IO_ROW_BYTES;
+	lay_out_rows(draw, index);
 	grid->stage = TYCHO_STAGE_VERTEX + index;
 	grid->source = &stage_blocks;
 	grid->source_context = stage;
@@ -93,12 +79,14 @@ uint32_t draw_prepare(struct draw *draw)
 	draw->target_count = tycho_target_count(&state->pipeline);
 	draw->primitives_per_instance = count_primitives(
 		state->pipeline.topology, state->counts.vertices);
-	lay_out_rows(draw);
+	draw->samples = MAX(state->pipeline.samples, 1);
 	for (unsigned int i = 0; i < TYCHO_DRAW_STAGES; i++) {
 		draw->stages[i].record = &draw->record.stages[i];
 		if (tycho_draw_has_stage(state, TYCHO_STAGE_VERTEX + i))
 			make_stage(draw, i);
 	}
+	draw->corner_slots =
+		MAX(draw->stages[GEOMETRY].layout.input_vertices, 3);
 	return 0;
 }
 
@@ -242,8 +230,7 @@ static bool run_units(struct draw *draw)
 		progress |= stage_close(&draw->stages[GEOMETRY],
 					draw->clocks[GATHERER]);
 	if (drained(draw, PIXEL))
-		progress |= stage_close(&draw->stages[PIXEL],
-					draw->clocks[RASTERISER]);
+		progress |= units->close_pixels(draw);
 	return progress;
 }
 

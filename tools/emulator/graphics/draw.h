@@ -31,9 +31,10 @@ enum unit {
 
 struct draw;
 
-/* Like the instructions, these two are built once for each kind of host. */
+/* Like the instructions, these are built once for each kind of host. */
 struct pixel_units {
 	bool (*run_rasteriser)(struct draw *draw);
+	bool (*close_pixels)(struct draw *draw);
 	bool (*run_output)(struct draw *draw);
 };
 
@@ -56,8 +57,12 @@ struct draw {
 	struct draw_hardware hardware;
 	struct tycho_draw_record record;
 	struct stage stages[TYCHO_DRAW_STAGES];
+	/* With primitive restart, there may be fewer. */
 	uint32_t primitives_per_instance;
+	/* Those that each primitive takes in a batch of vertices: 3, 4 or 6. */
+	uint32_t corner_slots;
 	uint32_t target_count;
+	uint32_t samples;
 
 	double clocks[UNITS];
 	double quantum_end;
@@ -89,6 +94,14 @@ uint64_t draw_units_cycle(const struct draw *draw);
 static inline bool draw_is_clear(const struct draw *draw)
 {
 	return draw->record.magic == TYCHO_CLEAR_MAGIC;
+}
+
+static inline bool draw_restarts(const struct draw *draw)
+{
+	const struct tycho_draw *state = &draw->record.draw;
+
+	return !draw_is_clear(draw) && state->index_bytes &&
+	       state->pipeline.raster_flags & TYCHO_RASTER_PRIMITIVE_RESTART;
 }
 
 /* draw_context.c: all but the blocks on the SMs. */

@@ -36,10 +36,21 @@ static uint64_t record_address(const struct draw *draw)
 	return draw->hardware.context_address + TYCHO_CONTEXT_GRID;
 }
 
+/* Both directions. */
+static bool copy_record(struct transfer *transfer, struct draw *draw)
+{
+	const size_t bytes = offsetof(struct tycho_draw_record, restart);
+	struct tycho_draw_record *record = &draw->record;
+
+	return mmu_copy(transfer, record_address(draw), record, bytes) &&
+	       (!draw_restarts(draw) ||
+		mmu_copy(transfer, record_address(draw) + bytes,
+			 &record->restart, sizeof(record->restart)));
+}
+
 void draw_save(struct draw *draw, struct transfer *transfer)
 {
-	mmu_copy(transfer, record_address(draw), &draw->record,
-		 sizeof(draw->record));
+	copy_record(transfer, draw);
 	for (int i = 0; i < TYCHO_DRAW_STAGES; i++)
 		if (draw->stages[i].grid)
 			copy_stage(transfer, &draw->stages[i]);
@@ -54,12 +65,14 @@ static bool batch_valid(const struct draw *draw, int index, uint32_t age)
 
 	if (batch->done && age >= stage->record->launched)
 		return false;
-	if (closed ? batch->lanes - 1 >= TYCHO_WARP_LANES :
-		     batch->lanes >= TYCHO_WARP_LANES)
+	if (closed ? batch->lanes - 1 >= stage->layout.lanes :
+		     batch->lanes >= stage->layout.lanes)
 		return false;
 	if (index == VERTEX)
 		return batch->primitives <=
-			       (closed ? TYCHO_BATCH_PRIMITIVES : 0) &&
+			       (closed ? TYCHO_BATCH_CORNERS /
+						 draw->corner_slots :
+					 0) &&
 		       (closed || !batch->lanes);
 	return index != PIXEL || !(batch->lanes % 4);
 }
@@ -87,8 +100,7 @@ static bool restore_stage(struct draw *draw, struct transfer *transfer,
 
 void draw_restore(struct draw *draw, struct transfer *transfer)
 {
-	bool valid = mmu_copy(transfer, record_address(draw), &draw->record,
-			      sizeof(draw->record)) &&
+	bool valid = copy_record(transfer, draw) &&
 		     (draw->record.magic == TYCHO_DRAW_MAGIC ||
 		      draw_is_clear(draw)) &&
 		     !draw_prepare(draw);

@@ -1,27 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* The last unit: the depth test and blending. */
-#include "emulator/graphics/pixel.h"
-#include "emulator/graphics/setup.h"
+#include "emulator/graphics/output.h"
 
-/* A batch's pixels on one surface. */
-struct plane {
-	/* Each lane's offset; and its depth or RGBA8 colour, ready to store. */
-	u32v offsets[CHUNKS], words[CHUNKS];
-	/* The surface's start, or NULL unless all the pixels lie in one extent. */
-	uint8_t *host;
-	const struct tycho_surface *surface;
-	enum tycho_requester requester;
-};
+#include "emulator/graphics/rasteriser.h"
 
-/* The lanes' pixels. Those of a restored batch may be any that 16 bits can name. */
-struct pixels {
-	u32v x[CHUNKS], y[CHUNKS];
-	uint32_t lanes;
-};
-
-FORCE_INLINE void find_pixels(const struct batch *batch, struct pixels *pixels)
+FORCE_INLINE void find_pixels(const struct draw *draw,
+			      const struct batch *batch, uint32_t sample,
+			      struct pixels *pixels)
 {
-	const u32v *flags = (const u32v *)batch->rows[TYCHO_IO_PIXEL_FLAGS];
 	const struct tycho_batch *record = &batch->record;
 	u32v quads[2] = {};
 
@@ -30,29 +15,55 @@ FORCE_INLINE void find_pixels(const struct batch *batch, struct pixels *pixels)
 		u32v lanes = LANE_NUMBERS + (uint32_t)i * CHUNK_LANES;
 		u32v corners = permute_two(quads[0], quads[1], lanes / 4);
 
-		pixels->x[i] = (corners & UINT16_MAX) + lanes % 2;
+		pixels->x[i] = (((corners & UINT16_MAX) + lanes % 2)
+				<< lowest_bit(draw->samples)) +
+			       sample;
 		pixels->y[i] = (corners >> 16) + lanes / 2 % 2;
 	}
-	pixels->lanes = record->covered & low_bits(record->lanes) &
-			lanes_where((flags[i] & TYCHO_PIXEL_DISCARD) == 0);
+	pixels->batch = batch;
+	pixels->sample = sample;
+	pixels->lanes = record->covered[sample] & low_bits(record->lanes);
 }
 
-static void find_plane(const struct draw *draw, const struct pixels *pixels,
-		       struct plane *plane)
+static bool is_layered(const struct tycho_batch *record)
 {
-	const struct tycho_surface *surface = plane->surface;
-	uint32_t bytes = tycho_pixel_bytes(surface->format);
+	uint64_t layers[2];
+
+	memcpy(layers, record->layers, sizeof(layers));
+	return layers[0] | layers[1];
+}
+
+void ON_PATH(find_plane)(const struct draw *draw, const struct pixels *pixels,
+			 uint32_t index, struct plane *plane)
+{
+	const struct tycho_pipeline *pipeline = &draw->record.draw.pipeline;
+	const struct tycho_surface *surface;
+	uint32_t bytes, skipped, last;
 	struct host_page extent;
-	uint32_t skipped, last;
+
+	if (index < TYCHO_MAX_TARGETS) {
+		surface = &pipeline->targets[index].surface;
+		plane->requester = TYCHO_REQUESTER_TARGET;
+	} else if (index == TYCHO_LAYER_PITCH_DEPTH) {
+		surface = &pipeline->depth;
+		plane->requester = TYCHO_REQUESTER_DEPTH;
+	} else {
+		surface = &pipeline->stencil;
+		plane->requester = TYCHO_REQUESTER_STENCIL;
+	}
+	plane->surface = surface;
+	plane->layer_pitch = pipeline->layer_pitches[index];
+	plane->host = NULL;
 
 	leave_vector_code();
 	/* As for an atomic, all of it can be both read and written. */
 	extent = tlb_find_extent(draw->hardware.tlb, draw->hardware.space,
 				 surface->address, TYCHO_ACCESS_ATOMIC);
+	bytes = tycho_pixel_bytes(surface->format);
 	skipped = surface->address - extent.address;
 	last = extent.bytes - skipped - bytes;
-	plane->host = NULL;
-	if (!extent.bytes || !surface->pitch)
+	if (!extent.bytes || !surface->pitch ||
+	    is_layered(&pixels->batch->record))
 		return;
 	for_each_chunk(i)
 		plane->offsets[i] =
@@ -63,205 +74,115 @@ static void find_plane(const struct draw *draw, const struct pixels *pixels,
 		plane->host = extent.host + skipped;
 }
 
-FORCE_INLINE void *reach_pixel(struct draw *draw, const struct plane *plane,
+void *ON_PATH(reach_far_pixel)(struct draw *draw, const struct plane *plane,
 			       const struct pixels *pixels, size_t lane,
 			       enum tycho_access access)
 {
-	if (likely(plane->host))
-		return plane->host + ((const uint32_t *)plane->offsets)[lane];
+	uint64_t layer = pixels->batch->record.layers[lane / 4];
+	uint64_t address = pixel_address(plane->surface,
+					 ((const uint32_t *)pixels->x)[lane],
+					 ((const uint32_t *)pixels->y)[lane]);
+
 	leave_vector_code();
-	return draw_reach(draw,
-			  pixel_address(plane->surface,
-					((const uint32_t *)pixels->x)[lane],
-					((const uint32_t *)pixels->y)[lane]),
+	return draw_reach(draw, address + layer * plane->layer_pitch,
 			  tycho_pixel_bytes(plane->surface->format), access,
 			  plane->requester);
 }
 
-/* NaN becomes 0. */
-FORCE_INLINE f32v chunk_to_unit(const struct batch *batch, size_t row,
-				int chunk)
-{
-	f32v value = ((const f32v *)batch->rows[row])[chunk];
-
-	value = (f32v)((s32v)value & (value > 0));
-	return (f32v)pick(value < 1, (u32v)value, (u32v)((f32v){} + 1));
-}
-
-FORCE_INLINE unsigned int outcome(float depth, float stored)
-{
-	if (depth <= stored)
-		return depth < stored ? TYCHO_COMPARE_LESS :
-					TYCHO_COMPARE_EQUAL;
-	return TYCHO_COMPARE_GREATER;
-}
-
-/* Returns the lanes that pass, and adds to the bytes moved. */
-static uint32_t test_depths(struct draw *draw, const struct batch *batch,
-			    const struct pixels *pixels, uint32_t *bytes)
+/* The lanes in which the shader has kept a sample, by its flags and by its alpha. */
+FORCE_INLINE uint32_t kept_lanes(const struct draw *draw,
+				 const struct batch *batch, uint32_t sample)
 {
 	const struct tycho_pipeline *pipeline = &draw->record.draw.pipeline;
-	bool writes = !(pipeline->flags & TYCHO_PIPELINE_DEPTH_READ_ONLY);
-	uint32_t compare = pipeline->depth_compare, passed = 0;
-	struct plane plane;
+	const u32v *flags = (const u32v *)batch->rows[TYCHO_IO_PIXEL_FLAGS];
+	uint32_t dropping = TYCHO_PIXEL_DISCARD |
+			    BIT(TYCHO_PIXEL_DROPPED_SHIFT + sample);
+	uint32_t lanes = lanes_where((flags[i] & dropping) == 0);
+	const f32v *alpha;
+	float least;
 
-	plane.surface = &pipeline->depth;
-	plane.requester = TYCHO_REQUESTER_DEPTH;
-	find_plane(draw, pixels, &plane);
+	if (!(pipeline->output_flags & TYCHO_OUTPUT_ALPHA_TO_COVERAGE) ||
+	    channel_kind(pipeline->targets[0].surface.format) <=
+		    TYCHO_CHANNEL_SIGNED)
+		return lanes;
+	alpha = (const f32v *)
+			batch->rows[draw->stages[PIXEL].layout.output_row + 3];
+	least = ((float)sample + 0.5F) / (float)draw->samples;
+	return lanes & lanes_where(alpha[i] > least);
+}
+
+/* Returns the bytes moved. The count is in memory after each batch, so none is saved. */
+static uint32_t count_samples(struct draw *draw, uint32_t passed)
+{
+	uint64_t address = draw->record.draw.pipeline.occlusion_address;
+	uint64_t *count;
+
+	if (!address || !passed)
+		return 0;
+	count = (uint64_t *)draw_reach(draw, address, sizeof(*count),
+				       TYCHO_ACCESS_ATOMIC,
+				       TYCHO_REQUESTER_OCCLUSION);
+	if (count)
+		*count += passed;
+	return 2 * sizeof(*count);
+}
+
+static bool tests_early(const struct draw *draw)
+{
+	return draw->record.draw.pipeline.output_flags &
+	       TYCHO_OUTPUT_EARLY_TESTS;
+}
+
+/* Batches are closed in primitive order too, so the outcome is that of late tests. */
+static void test_early(struct draw *draw, struct batch *batch)
+{
+	u32v *flags = (u32v *)batch->rows[TYCHO_IO_PIXEL_FLAGS];
+	uint32_t bytes = 0, passed = 0;
+	struct pixels pixels;
+
+	for (uint32_t sample = 0; sample < draw->samples; sample++) {
+		find_pixels(draw, batch, sample, &pixels);
+		bytes += ON_PATH(test_depth_stencil)(draw, &pixels);
+		batch->record.covered[sample] = pixels.lanes;
+		passed += count_bits(pixels.lanes);
+	}
 	for_each_chunk(i)
-		plane.words[i] =
-			(u32v)chunk_to_unit(batch, TYCHO_IO_PIXEL_DEPTH, i);
-	for_each_bit(lane, pixels->lanes) {
-		float depth = ((const float *)plane.words)[lane];
-		float *stored = reach_pixel(draw, &plane, pixels, lane,
-					    TYCHO_ACCESS_READ);
-
-		if (!stored || !(compare & outcome(depth, *stored)))
-			continue;
-		if (writes) {
-			stored = reach_pixel(draw, &plane, pixels, lane,
-					     TYCHO_ACCESS_WRITE);
-			if (!stored)
-				continue;
-			*stored = depth;
-		}
-		passed |= BIT(lane);
-	}
-	*bytes += sizeof(float) *
-		  (count_bits(pixels->lanes) + writes * count_bits(passed));
-	return passed;
+		flags[i] = pixel_flags(&batch->record, draw->samples, i);
+	leave_vector_code();
+	draw_charge_memory(draw, bytes + count_samples(draw, passed));
 }
 
-/* Each odd factor is one minus the one before it. */
-static float4 factor(enum tycho_blend_factor which, float4 source,
-		     float4 target)
+bool ON_PATH(close_pixels)(struct draw *draw)
 {
-	const float4 even[] = {
-		[TYCHO_BLEND_ZERO / 2] = all_four(0),
-		[TYCHO_BLEND_SOURCE / 2] = source,
-		[TYCHO_BLEND_SOURCE_ALPHA / 2] = all_four(source[3]),
-		[TYCHO_BLEND_TARGET / 2] = target,
-		[TYCHO_BLEND_TARGET_ALPHA / 2] = all_four(target[3]),
-	};
+	struct stage *stage = &draw->stages[PIXEL];
 
-	return which % 2 ? 1 - even[which / 2] : even[which / 2];
-}
-
-static float4 blend(const struct tycho_blend *how, float4 source, float4 target)
-{
-	float4 ours = source * factor(how->source_factor, source, target);
-	float4 theirs = target * factor(how->target_factor, source, target);
-
-	switch (how->operation) {
-	case TYCHO_BLEND_ADD:
-		return ours + theirs;
-	case TYCHO_BLEND_SUBTRACT:
-		return ours - theirs;
-	case TYCHO_BLEND_REVERSE_SUBTRACT:
-		return theirs - ours;
-	case TYCHO_BLEND_MIN:
-		return choose_floats(source < target, source, target);
-	case TYCHO_BLEND_MAX:
-		return choose_floats(source > target, source, target);
-	default:
-		return source;
-	}
-}
-
-static float4 blended(const struct tycho_target *target, float4 color,
-		      const void *memory)
-{
-	uint32_t format = target->surface.format;
-	float4 source = format == TYCHO_PIXEL_RGBA8 ? clamp_to_unit(color) :
-						      color;
-	float4 old = load_pixel(memory, format);
-
-	color = blend(&target->color, source, old);
-	color[3] = blend(&target->alpha, source, old)[3];
-	return color;
-}
-
-/* The usual target: RGBA8, with no blending. */
-static void write_bytes(struct draw *draw, const struct batch *batch,
-			const struct pixels *pixels, struct plane *plane,
-			size_t row)
-{
-	for_each_chunk(i) {
-		u32v word = {};
-
-#pragma GCC unroll 4
-		for (int channel = 0; channel < 4; channel++) {
-			f32v value = chunk_to_unit(batch, row + channel, i);
-
-			word |= (u32v) __builtin_convertvector(
-					value * 255 + 0.5F, s32v)
-				<< 8 * channel;
-		}
-		plane->words[i] = word;
-	}
-	for_each_bit(lane, pixels->lanes) {
-		uint32_t *memory = reach_pixel(draw, plane, pixels, lane,
-					       TYCHO_ACCESS_WRITE);
-
-		if (memory)
-			*memory = ((const uint32_t *)plane->words)[lane];
-	}
-}
-
-/* Returns the bytes that it has moved. */
-static uint32_t write_target(struct draw *draw, const struct batch *batch,
-			     const struct pixels *pixels, uint32_t index)
-{
-	const struct tycho_target *target =
-		&draw->record.draw.pipeline.targets[index];
-	size_t row = draw->stages[PIXEL].output_row + 4 * index;
-	const float (*in)[TYCHO_WARP_LANES] = (const void *)batch->rows[row];
-	bool blends = target->color.operation || target->alpha.operation;
-	uint32_t format = target->surface.format;
-	bool is_usual = format == TYCHO_PIXEL_RGBA8 && !blends;
-	struct plane plane;
-
-	plane.surface = &target->surface;
-	plane.requester = TYCHO_REQUESTER_TARGET;
-	find_plane(draw, pixels, &plane);
-	if (is_usual)
-		write_bytes(draw, batch, pixels, &plane, row);
-	for_each_bit(lane, is_usual ? 0 : pixels->lanes) {
-		float4 color = { in[0][lane], in[1][lane], in[2][lane],
-				 in[3][lane] };
-		void *memory;
-
-		if (blends) {
-			memory = reach_pixel(draw, &plane, pixels, lane,
-					     TYCHO_ACCESS_READ);
-			if (!memory)
-				continue;
-			color = blended(target, color, memory);
-		}
-		memory = reach_pixel(draw, &plane, pixels, lane,
-				     TYCHO_ACCESS_WRITE);
-		if (memory)
-			store_pixel(memory, format, color);
-	}
-	return count_bits(pixels->lanes) * tycho_pixel_bytes(format) << blends;
+	leave_vector_code();
+	if (tests_early(draw) && stage_begun(stage))
+		test_early(draw, stage_begun(stage));
+	return stage_close(stage, draw->clocks[RASTERISER]);
 }
 
 /* Lanes are in primitive order, as batches are. */
 static void output_batch(struct draw *draw, const struct batch *batch)
 {
+	uint32_t bytes = 0, passed = 0;
 	struct pixels pixels;
-	uint32_t bytes = 0;
 
-	find_pixels(batch, &pixels);
-	if (draw->record.draw.pipeline.depth.format)
-		pixels.lanes = test_depths(draw, batch, &pixels, &bytes);
-	for (uint32_t i = 0; i < draw->target_count; i++)
-		bytes += write_target(draw, batch, &pixels, i);
+	for (uint32_t sample = 0; sample < draw->samples; sample++) {
+		find_pixels(draw, batch, sample, &pixels);
+		pixels.lanes &= kept_lanes(draw, batch, sample);
+		if (!tests_early(draw)) {
+			bytes += ON_PATH(test_depth_stencil)(draw, &pixels);
+			passed += count_bits(pixels.lanes);
+		}
+		for (uint32_t i = 0; i < draw->target_count; i++)
+			bytes += ON_PATH(write_target)(draw, &pixels, i);
+	}
 	leave_vector_code();
-	draw_charge_memory(draw, bytes);
-	draw->clocks[OUTPUT] +=
-		(double)(batch->record.lanes * MAX(draw->target_count, 1)) /
-		draw->hardware.chip->output_pixels_per_cycle;
+	draw_charge_memory(draw, bytes + count_samples(draw, passed));
+	draw->clocks[OUTPUT] += (double)(batch->record.lanes * draw->samples *
+					 MAX(draw->target_count, 1)) /
+				draw->hardware.chip->output_pixels_per_cycle;
 }
 
 static bool run_output(struct draw *draw)
@@ -282,4 +203,5 @@ static bool run_output(struct draw *draw)
 }
 
 const struct pixel_units ON_PATH(pixel_units) = { ON_PATH(run_rasteriser),
+						  ON_PATH(close_pixels),
 						  run_output };

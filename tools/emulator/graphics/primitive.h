@@ -4,11 +4,14 @@
 #define PRIMITIVE_H
 
 #include "emulator/graphics/draw.h"
+#include "emulator/graphics/topology.h"
 
 struct primitive {
-	/* 1, 2 or 3. The corners past that repeat the last. */
+	/* 1, 2 or 3, and up to three the last is repeated; or 4 or 6, with adjacency. */
 	unsigned int corner_count;
-	const uint32_t *corners[3];
+	/* From one of a corner's words to the next. */
+	uint32_t stride;
+	const uint32_t *corners[MAX_PRIMITIVE_VERTICES];
 	/* Only out of the vertex stage. */
 	uint32_t id, instance;
 };
@@ -16,7 +19,7 @@ struct primitive {
 static inline uint32_t corner_word(const struct primitive *primitive,
 				   unsigned int corner, size_t word)
 {
-	return primitive->corners[corner][word * TYCHO_WARP_LANES];
+	return primitive->corners[corner][word * primitive->stride];
 }
 
 static inline float corner_float(const struct primitive *primitive,
@@ -29,39 +32,17 @@ static inline float corner_float(const struct primitive *primitive,
 	return value;
 }
 
-static inline unsigned int count_corners(enum tycho_topology topology)
+/* The word of a varying that struct tycho_special_varyings names from 1. */
+static inline size_t special_word(uint8_t number)
 {
-	if (topology == TYCHO_TOPOLOGY_POINTS)
-		return 1;
-	return topology >= TYCHO_TOPOLOGY_LINES ? 2 : 3;
+	return TYCHO_IO_POSITION_WORDS + number - 1;
 }
 
-static inline bool is_strip(enum tycho_topology topology)
+/* The corner that gives the flat values. */
+static inline unsigned int
+provoking_corner(const struct tycho_pipeline *pipeline)
 {
-	return topology == TYCHO_TOPOLOGY_TRIANGLE_STRIP ||
-	       topology == TYCHO_TOPOLOGY_LINE_STRIP;
-}
-
-static inline uint32_t count_primitives(enum tycho_topology topology,
-					uint32_t vertices)
-{
-	unsigned int corners = count_corners(topology);
-
-	if (vertices < corners)
-		return 0;
-	return is_strip(topology) ? vertices - corners + 1 : vertices / corners;
-}
-
-/* Which vertex is a primitive's corner. A strip's triangles all wind one way. */
-static inline uint32_t corner_vertex(enum tycho_topology topology,
-				     uint32_t primitive, unsigned int corner)
-{
-	unsigned int corners = count_corners(topology);
-
-	corner = MIN(corner, corners - 1);
-	if (topology == TYCHO_TOPOLOGY_TRIANGLE_STRIP && corner < 2)
-		corner ^= primitive & 1;
-	return (is_strip(topology) ? primitive : primitive * corners) + corner;
+	return provokes_first(pipeline) ? 0 : 2;
 }
 
 /*
@@ -70,7 +51,7 @@ static inline uint32_t corner_vertex(enum tycho_topology topology,
  */
 bool peek_primitive(struct draw *draw, int index, enum unit unit,
 		    struct primitive *primitive);
-/* Steps over that primitive. */
+/* Steps over that primitive, or for the gatherer over one invocation of it. */
 void take_primitive(struct draw *draw, int index, enum unit unit);
 
 #endif

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Walks triangles tile by tile, and fills batches with the quads they touch. */
-#include <math.h>
+#include "emulator/graphics/rasteriser.h"
 
 #include "emulator/execute/pairs.h"
-#include "emulator/graphics/pixel.h"
-#include "emulator/graphics/setup.h"
+#include "emulator/graphics/output.h"
 
 #define TILE TYCHO_TILE_PIXELS
 #define ALL_FOUR_PIXELS 15
@@ -14,34 +13,6 @@
 #define LANE_Y (LANE_NUMBERS / 2 % 2)
 
 _Static_assert(2 * TILE <= 32, "a row of quads needs a bit for each pixel");
-
-/* Pixels, with both ends included. */
-struct box {
-	int32_t left, top, right, bottom;
-};
-
-/*
- * Not negative inside, at pixel (x, y): at_origin + x * per_x + y * per_y. These
- * are whole numbers, and small enough for doubles to be exact.
- */
-struct edge {
-	double at_origin, per_x, per_y;
-	/* 1 for an edge that does not own the pixel centres on it. */
-	double bias;
-};
-
-struct triangle {
-	const struct primitive *primitive;
-	const struct window_vertex *vertices[3];
-	/* Each lies opposite the vertex of its number. */
-	struct edge edges[3];
-	float per_area;
-	bool front;
-	struct box box;
-	/* Its lanes in the batch being filled that are yet to be interpolated. */
-	struct batch *batch;
-	uint32_t new_lanes;
-};
 
 static struct box intersect(struct box a, struct box b)
 {
@@ -77,26 +48,43 @@ static struct box drawable_box(const struct tycho_pipeline *pipeline)
 				       (int32_t)(cut->y + cut->height) - 1 });
 }
 
-static struct edge make_edge(const struct window_vertex *from,
-			     const struct window_vertex *to)
+FORCE_INLINE void make_edge(struct edge *edge, const struct window_vertex *from,
+			    const struct window_vertex *to)
 {
 	int64_t per_x = from->y - to->y, per_y = to->x - from->x;
 	int64_t at_origin = per_x * (SUBPIXELS / 2 - from->x) +
 			    per_y * (SUBPIXELS / 2 - from->y);
+	/* Only such an edge owns the samples that lie on it. */
 	bool top_or_left = per_x > 0 || (!per_x && per_y > 0);
 
-	return (struct edge){
-		(double)at_origin,
-		(double)(per_x * SUBPIXELS),
-		(double)(per_y * SUBPIXELS),
-		!top_or_left,
-	};
+	edge->at_origin = (double)at_origin;
+	edge->per_x = (double)(per_x * SUBPIXELS);
+	edge->per_y = (double)(per_y * SUBPIXELS);
+	edge->least[0] = !top_or_left;
+	edge->least_for_any = !top_or_left;
 }
 
-/* The pixels whose centres lie within the vertices' bounds. */
-static struct box bounding_box(const struct window_vertex *const *v)
+/* From one sample at the centre to four around it. */
+static void spread_samples(struct edge *edge)
 {
-	const int32_t before = SUBPIXELS / 2 - 1, after = -SUBPIXELS / 2;
+	double at_centre = edge->least[0];
+
+	for (int sample = 0; sample < TYCHO_MAX_SAMPLES; sample++) {
+		edge->least[sample] = at_centre -
+				      edge->per_x * sample_offsets[sample][0] -
+				      edge->per_y * sample_offsets[sample][1];
+		edge->least_for_any =
+			MIN(edge->least_for_any, edge->least[sample]);
+	}
+}
+
+/* The pixels with a sample that may lie within the vertices' bounds. */
+static struct box bounding_box(const struct window_vertex *const *v,
+			       uint32_t samples)
+{
+	int32_t reach = samples > 1 ? (int32_t)(SAMPLE_REACH * SUBPIXELS) : 0;
+	int32_t before = SUBPIXELS / 2 - 1 - reach,
+		after = reach - SUBPIXELS / 2;
 
 	return (struct box){
 		(MIN(MIN(v[0]->x, v[1]->x), v[2]->x) + before) >>
@@ -111,10 +99,10 @@ static struct box bounding_box(const struct window_vertex *const *v)
 }
 
 /* Returns false if the fan's triangle can cover no pixel. */
-static bool make_triangle(struct triangle *triangle,
-			  const struct polygon *polygon, uint32_t index,
-			  struct box drawable)
+static bool make_triangle(struct triangle *triangle, uint32_t index,
+			  uint32_t samples, struct box drawable)
 {
+	const struct polygon *polygon = triangle->polygon;
 	const struct window_vertex **vertices = triangle->vertices;
 	bool reversed = polygon->winding < 0;
 	int64_t area;
@@ -123,15 +111,17 @@ static bool make_triangle(struct triangle *triangle,
 	vertices[1] = &polygon->vertices[index + 1 + reversed];
 	vertices[2] = &polygon->vertices[index + 2 - reversed];
 	area = doubled_area(vertices[0], vertices[1], vertices[2]);
-	triangle->box = intersect(drawable, bounding_box(vertices));
+	triangle->box = intersect(drawable, bounding_box(vertices, samples));
 	if (area <= 0 || triangle->box.left > triangle->box.right ||
 	    triangle->box.top > triangle->box.bottom)
 		return false;
+#pragma GCC unroll 3
 	for (int i = 0; i < 3; i++)
-		triangle->edges[i] =
-			make_edge(vertices[(i + 1) % 3], vertices[(i + 2) % 3]);
+		make_edge(&triangle->edges[i], vertices[(i + 1) % 3],
+			  vertices[(i + 2) % 3]);
+	for (int i = 0; i < 3 && samples > 1; i++)
+		spread_samples(&triangle->edges[i]);
 	triangle->per_area = 1 / (float)area;
-	triangle->front = polygon->front;
 	return true;
 }
 
@@ -147,15 +137,15 @@ static bool may_touch(const struct triangle *triangle, struct box box)
 
 		if (edge_at(edge, edge->per_x > 0 ? box.right : box.left,
 			    edge->per_y > 0 ? box.bottom : box.top) <
-		    edge->bias)
+		    edge->least_for_any)
 			return false;
 	}
 	return true;
 }
 
-/* A bit for each pixel of the quads from (x, y) on that is in the triangle and box. */
+/* A bit for each pixel in the box, of the quads from (x, y) on, whose sample is inside. */
 FORCE_INLINE uint32_t coverage(const struct triangle *triangle, struct box box,
-			       int32_t x, int32_t y)
+			       int32_t x, int32_t y, uint32_t sample)
 {
 	const f64v across = unsigned_to_doubles(LANE_X, false);
 	const f64v down = unsigned_to_doubles(LANE_Y, false);
@@ -165,7 +155,7 @@ FORCE_INLINE uint32_t coverage(const struct triangle *triangle, struct box box,
 #pragma GCC unroll 3
 	for (int i = 0; i < 3; i++) {
 		const struct edge *edge = &triangle->edges[i];
-		f64v values = edge_at(edge, x, y) - edge->bias +
+		f64v values = edge_at(edge, x, y) - edge->least[sample] +
 			      (across * edge->per_x + down * edge->per_y);
 
 		even |= (u64v)values;
@@ -176,93 +166,29 @@ FORCE_INLINE uint32_t coverage(const struct triangle *triangle, struct box box,
 				(box.bottom - ys)));
 }
 
-/* A vertex's share in each pixel of a chunk, in the window's plane. */
-FORCE_INLINE f32v share(const struct triangle *triangle, int vertex, f64v x,
-			f64v y)
-{
-	const struct edge *edge = &triangle->edges[vertex];
-	f64v even = edge->at_origin + x * edge->per_x + y * edge->per_y;
-
-	return doubles_to_singles(even, even + edge->per_x) *
-	       triangle->per_area;
-}
-
-FORCE_INLINE f32v mix(float a, float b, float c, f32v of_b, f32v of_c)
-{
-	return a + (b - a) * of_b + (c - a) * of_c;
-}
-
-FORCE_INLINE void put_lanes(u32v *row, int chunk, uint32_t lanes, f32v values)
-{
-	row[chunk] = pick_lanes(lanes, chunk, (u32v)values, row[chunk]);
-}
-
-static void interpolate_chunk(const struct draw *draw,
-			      const struct triangle *triangle, int chunk)
-{
-	const struct window_vertex *const *v = triangle->vertices;
-	const struct primitive primitive = *triangle->primitive;
-	uint32_t varyings =
-		draw->stages[PIXEL].output_row - TYCHO_IO_PIXEL_INPUT;
-	uint32_t flat = draw->record.draw.pipeline.flat_varyings;
-	uint32_t lanes = triangle->new_lanes;
-	u32v(*rows)[CHUNKS] = (void *)triangle->batch->rows;
-	f64v x = singles_to_doubles((f32v)rows[TYCHO_IO_PIXEL_X][chunk] - 0.5F,
-				    false);
-	f64v y = singles_to_doubles((f32v)rows[TYCHO_IO_PIXEL_Y][chunk] - 0.5F,
-				    false);
-	f32v of_1 = share(triangle, 1, x, y), of_2 = share(triangle, 2, x, y);
-	f32v weights[3], inverse_w;
-
-#pragma GCC unroll 3
-	for (int i = 0; i < 3; i++)
-		weights[i] = mix(v[0]->weights[i], v[1]->weights[i],
-				 v[2]->weights[i], of_1, of_2);
-	inverse_w = weights[0] + weights[1] + weights[2];
-	put_lanes(rows[TYCHO_IO_PIXEL_DEPTH], chunk, lanes,
-		  mix(v[0]->depth, v[1]->depth, v[2]->depth, of_1, of_2));
-	put_lanes(rows[TYCHO_IO_PIXEL_INVERSE_W], chunk, lanes, inverse_w);
-
-	of_1 = weights[1] / inverse_w;
-	of_2 = weights[2] / inverse_w;
-	for (uint32_t i = 0; i < varyings; i++) {
-		size_t word = TYCHO_IO_POSITION_WORDS + i;
-
-		put_lanes(rows[TYCHO_IO_PIXEL_INPUT + i], chunk, lanes,
-			  flat >> i & 1 ? (f32v)splat(corner_word(&primitive, 2,
-								  word)) :
-					  mix(corner_float(&primitive, 0, word),
-					      corner_float(&primitive, 1, word),
-					      corner_float(&primitive, 2, word),
-					      of_1, of_2));
-	}
-}
-
-static void interpolate(const struct draw *draw, struct triangle *triangle)
-{
-	for (int chunk = 0; chunk < CHUNKS; chunk++)
-		if (chunk_mask(triangle->new_lanes, chunk))
-			interpolate_chunk(draw, triangle, chunk);
-	triangle->new_lanes = 0;
-}
-
 static void put_quad(struct batch *batch, size_t row, float4 values)
 {
 	memcpy(&batch->rows[row][batch->record.lanes], &values, sizeof(values));
 }
 
-static bool emit_quad(struct draw *draw, struct triangle *triangle, int32_t x,
-		      int32_t y, unsigned int covered)
+/* Of a row of quads in a tile: for each sample, a bit for each pixel that covers it. */
+struct quad_row {
+	int32_t left, y;
+	uint32_t covered[TYCHO_MAX_SAMPLES];
+};
+
+FORCE_INLINE bool emit_quad(struct draw *draw, struct triangle *triangle,
+			    const struct quad_row *row, uint32_t column,
+			    uint32_t samples)
 {
-	struct stage *stage = &draw->stages[PIXEL];
 	double *clock = &draw->clocks[RASTERISER];
-	int4 helpers = ((int4){ 1, 2, 4, 8 } & (int32_t)covered) == 0;
+	int32_t x = row->left + 2 * (int32_t)column;
 	struct tycho_batch *record;
 	struct batch *batch;
 
 	if (!triangle->new_lanes) {
 		leave_vector_code();
-		triangle->batch = stage_filling(stage, clock);
+		triangle->batch = stage_filling(&draw->stages[PIXEL], clock);
 	}
 	batch = triangle->batch;
 	if (!batch)
@@ -271,60 +197,72 @@ static bool emit_quad(struct draw *draw, struct triangle *triangle, int32_t x,
 	put_quad(batch, TYCHO_IO_PIXEL_X,
 		 (float)x + (float4){ 0.5F, 1.5F, 0.5F, 1.5F });
 	put_quad(batch, TYCHO_IO_PIXEL_Y,
-		 (float)y + (float4){ 0.5F, 0.5F, 1.5F, 1.5F });
-	put_quad(batch, TYCHO_IO_PIXEL_FLAGS,
-		 (float4)((helpers & TYCHO_PIXEL_HELPER) |
-			  (triangle->front ? TYCHO_PIXEL_FRONT : 0)));
+		 (float)row->y + (float4){ 0.5F, 0.5F, 1.5F, 1.5F });
 	record->quads[record->lanes / 4][0] = x;
-	record->quads[record->lanes / 4][1] = y;
-	record->covered |= covered << record->lanes;
+	record->quads[record->lanes / 4][1] = row->y;
+	for (uint32_t sample = 0; sample < samples; sample++)
+		record->covered[sample] |=
+			(row->covered[sample] >> 4 * column & ALL_FOUR_PIXELS)
+			<< record->lanes;
 	triangle->new_lanes |= (uint32_t)ALL_FOUR_PIXELS << record->lanes;
 	record->lanes += 4;
 
 	*clock += 4.0 / draw->hardware.chip->raster_pixels_per_cycle;
 	if (record->lanes == TYCHO_WARP_LANES) {
-		interpolate(draw, triangle);
-		leave_vector_code();
-		stage_close(stage, *clock);
+		ON_PATH(interpolate)(draw, triangle);
+		ON_PATH(close_pixels)(draw);
 	}
 	return true;
 }
 
-/* This and the next two return false if they have to stop before the end. */
-static bool walk_tile(struct draw *draw, struct triangle *triangle,
-		      struct box box)
+/* This and those that follow return false if they have to stop before the end. */
+FORCE_INLINE bool walk_quads(struct draw *draw, struct triangle *triangle,
+			     struct box box, uint32_t samples)
 {
+	uint32_t masked = draw->record.draw.pipeline.masked_samples;
 	uint32_t columns = box.right / 2 - box.left / 2 + 1;
 	uint32_t *quad = &draw->record.raster.quad;
-	uint32_t first = 0, row = 0;
-	int32_t left = box.left & ~1;
+	uint32_t first = 0, number = 0;
 
 	if (*quad) {
 		first = *quad % columns;
-		row = MIN(*quad / columns, TILE);
+		number = MIN(*quad / columns, TILE);
 	}
-	for (int32_t y = (box.top & ~1) + 2 * (int32_t)row; y <= box.bottom;
-	     y += 2, row++, first = 0) {
-		uint32_t covered = 0;
+	for (int32_t y = (box.top & ~1) + 2 * (int32_t)number; y <= box.bottom;
+	     y += 2, number++, first = 0) {
+		struct quad_row row = { box.left & ~1, y };
+		uint32_t pending = 0;
 
-		for (uint32_t column = first; column < columns;
-		     column += CHUNK_QUADS)
-			covered |= coverage(triangle, box,
-					    left + 2 * (int32_t)column, y)
-				   << 4 * column;
-		while (covered) {
-			uint32_t column = lowest_bit(covered) / 4;
-			uint32_t pixels = covered >> 4 * column &
-					  ALL_FOUR_PIXELS;
+		for (uint32_t sample = 0; sample < samples; sample++) {
+			if (masked & BIT(sample))
+				continue;
+			for (uint32_t column = first; column < columns;
+			     column += CHUNK_QUADS)
+				row.covered[sample] |=
+					coverage(triangle, box,
+						 row.left + 2 * (int32_t)column,
+						 y, sample)
+					<< 4 * column;
+			pending |= row.covered[sample];
+		}
+		while (pending) {
+			uint32_t column = lowest_bit(pending) / 4;
 
-			*quad = row * columns + column;
-			if (!emit_quad(draw, triangle,
-				       left + 2 * (int32_t)column, y, pixels))
+			*quad = number * columns + column;
+			if (!emit_quad(draw, triangle, &row, column, samples))
 				return false;
-			covered ^= pixels << 4 * column;
+			pending &= ~((uint32_t)ALL_FOUR_PIXELS << 4 * column);
 		}
 	}
 	return true;
+}
+
+static bool walk_tile(struct draw *draw, struct triangle *triangle,
+		      struct box box)
+{
+	if (likely(draw->samples == 1))
+		return walk_quads(draw, triangle, box, 1);
+	return walk_quads(draw, triangle, box, TYCHO_MAX_SAMPLES);
 }
 
 static bool walk_triangle(struct draw *draw, struct triangle *triangle)
@@ -357,27 +295,61 @@ static bool walk_triangle(struct draw *draw, struct triangle *triangle)
 	return true;
 }
 
-static bool walk_primitive(struct draw *draw, const struct primitive *primitive,
-			   struct box drawable)
+/* The cursor has a number for the first triangle of its fan. */
+static bool walk_polygon(struct draw *draw, const struct primitive *primitive,
+			 const struct polygon *polygon, uint32_t first,
+			 struct box drawable)
 {
 	struct tycho_raster_cursor *at = &draw->record.raster;
 	struct triangle triangle;
-	struct polygon polygon;
 
 	triangle.primitive = primitive;
+	triangle.polygon = polygon;
 	triangle.new_lanes = 0;
-	ON_PATH(set_up)(&draw->record.draw.pipeline, primitive, &polygon);
-	while ((uint64_t)at->triangle + 2 < polygon.count) {
-		bool done = !make_triangle(&triangle, &polygon, at->triangle,
-					   drawable) ||
+	while ((uint64_t)at->triangle - first + 2 < polygon->count) {
+		bool done = !make_triangle(&triangle, at->triangle - first,
+					   draw->samples, drawable) ||
 			    walk_triangle(draw, &triangle);
 
-		interpolate(draw, &triangle);
+		if (triangle.new_lanes)
+			ON_PATH(interpolate)(draw, &triangle);
 		if (!done)
 			return false;
 		*at = (struct tycho_raster_cursor){ at->triangle + 1 };
 	}
-	*at = (struct tycho_raster_cursor){};
+	return true;
+}
+
+/* Each line or point is two triangles. */
+static bool walk_outline(struct draw *draw, const struct primitive *primitive,
+			 const struct polygon *polygon, struct box drawable)
+{
+	struct tycho_raster_cursor *at = &draw->record.raster;
+	struct polygon part;
+
+	for (uint32_t vertex = at->triangle / 2; vertex < polygon->count;
+	     vertex++) {
+		ON_PATH(set_up_outline)(&draw->record.draw.pipeline, primitive,
+					polygon, vertex, &part);
+		if (!walk_polygon(draw, primitive, &part, 2 * vertex, drawable))
+			return false;
+		*at = (struct tycho_raster_cursor){ 2 * (vertex + 1) };
+	}
+	return true;
+}
+
+static bool walk_primitive(struct draw *draw, const struct primitive *primitive,
+			   struct box drawable)
+{
+	const struct tycho_pipeline *pipeline = &draw->record.draw.pipeline;
+	struct polygon polygon;
+
+	ON_PATH(set_up)(pipeline, primitive, &polygon);
+	if (is_outlined(pipeline, primitive) ?
+		    !walk_outline(draw, primitive, &polygon, drawable) :
+		    !walk_polygon(draw, primitive, &polygon, 0, drawable))
+		return false;
+	draw->record.raster = (struct tycho_raster_cursor){};
 	return true;
 }
 

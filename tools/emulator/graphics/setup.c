@@ -1,167 +1,20 @@
 // SPDX-License-Identifier: MIT
 #include "emulator/graphics/setup.h"
 
-#include <math.h>
+#include <float.h>
 
-/*
- * Sideways, polygons are clipped only this many half viewports from the centre.
- * That is rare, and keeps the rasteriser's products within 52 bits.
- */
-#define GUARD_BAND 8
-#define PLANES 6
+/* The most that z/w can be if it is not clipped: differences must stay finite. */
+#define UNCLIPPED_DEPTH 1e30
+#define EXPONENT_MASK 0x7f800000
 
-enum {
-	X,
-	Y,
-	Z,
-	W
-};
-
-struct clip_vertex {
-	double position[4];
-	double weights[3];
-};
-
-/* Not negative inside the plane. Planes 0 to 3 are the sides. */
-FORCE_INLINE double distance(const struct clip_vertex *vertex, int plane,
-			     double sides)
+static double ratio(double value, double w, double limit)
 {
-	double along = vertex->position[plane / 2];
-
-	return vertex->position[W] * (plane < 2 * Z ? sides : 1) +
-	       (plane % 2 ? along : -along);
-}
-
-FORCE_INLINE unsigned int outside(const struct clip_vertex *vertex,
-				  double sides)
-{
-	unsigned int planes = 0;
-
-#pragma GCC unroll 6
-	for (int plane = 0; plane < PLANES; plane++)
-		planes |= (distance(vertex, plane, sides) < 0) << plane;
-	return planes;
-}
-
-static bool is_inside(const struct clip_vertex *vertex)
-{
-	const double *at = vertex->position;
-
-	return MAX(MAX(fabs(at[X]), fabs(at[Y])), fabs(at[Z])) <= at[W];
-}
-
-static double determinant(const double *a, const double *b, int i, int j)
-{
-	return a[i] * b[j] - b[i] * a[j];
-}
-
-/*
- * Always from the inner vertex, so that neighbours agree on a shared edge.
- * Products of singles are exact in a double, so determinants keep a crossing
- * near the picture right even when both ends are huge.
- */
-static struct clip_vertex crossing(const struct clip_vertex *inner,
-				   const struct clip_vertex *outer, int plane)
-{
-	const double *a = inner->position, *b = outer->position;
-	double from = distance(inner, plane, GUARD_BAND);
-	double length = from - distance(outer, plane, GUARD_BAND);
-	double sides = plane < 2 * Z ? GUARD_BAND : 1, t = from / length;
-	struct clip_vertex vertex = *inner;
-
-	for (int i = 0; i < 4; i++) {
-		double along = determinant(a, b, plane / 2, i);
-
-		vertex.position[i] = (sides * determinant(a, b, W, i) +
-				      (plane % 2 ? along : -along)) /
-				     length;
-	}
-	for (int i = 0; i < 3; i++)
-		vertex.weights[i] +=
-			t * (outer->weights[i] - inner->weights[i]);
-	return vertex;
-}
-
-static unsigned int clip_polygon(struct clip_vertex *vertices,
-				 unsigned int count, int plane)
-{
-	struct clip_vertex kept[2 * MAX_POLYGON_VERTICES];
-	unsigned int total = 0;
-
-	for (unsigned int i = 0; i < count; i++) {
-		const struct clip_vertex *a = &vertices[i];
-		const struct clip_vertex *b = &vertices[(i + 1) % count];
-		bool a_inside = distance(a, plane, GUARD_BAND) >= 0;
-		bool b_inside = distance(b, plane, GUARD_BAND) >= 0;
-
-		if (a_inside)
-			kept[total++] = *a;
-		if (a_inside != b_inside)
-			kept[total++] = a_inside ? crossing(a, b, plane) :
-						   crossing(b, a, plane);
-	}
-	if (total > MAX_POLYGON_VERTICES)
-		return 0;
-	memcpy(vertices, kept, total * sizeof(*kept));
-	return total;
-}
-
-static unsigned int clip_line(struct clip_vertex *ends, int plane)
-{
-	bool first_out = distance(&ends[0], plane, GUARD_BAND) < 0;
-	bool second_out = distance(&ends[1], plane, GUARD_BAND) < 0;
-
-	if (first_out && second_out)
-		return 0;
-	if (first_out || second_out)
-		ends[second_out] =
-			crossing(&ends[first_out], &ends[second_out], plane);
-	return 2;
-}
-
-/* Returns how many vertices are left. */
-static unsigned int clip(const struct primitive *primitive,
-			 struct clip_vertex *vertices)
-{
-	unsigned int count = primitive->corner_count;
-	unsigned int all_outside = ~0U, crossed = 0;
-
-	for (unsigned int i = 0; i < count; i++) {
-		double sum = 0;
-
-		vertices[i] = (struct clip_vertex){};
-		vertices[i].weights[i] = 1;
-#pragma GCC unroll 4
-		for (int axis = X; axis <= W; axis++) {
-			vertices[i].position[axis] =
-				corner_float(primitive, i, axis);
-			sum += vertices[i].position[axis];
-		}
-		if (!isfinite(sum))
-			return 0;
-		/* Nearly all lie well inside, and need no more tests. */
-		if (is_inside(&vertices[i])) {
-			all_outside = 0;
-			continue;
-		}
-		all_outside &= outside(&vertices[i], 1);
-		crossed |= outside(&vertices[i], GUARD_BAND);
-	}
-	if (all_outside)
-		return 0;
-	/* Near and far first: with them goes everything behind the eye. */
-	for (int plane = PLANES - 1; crossed && count && plane >= 0; plane--)
-		count = primitive->corner_count == 3 ?
-				clip_polygon(vertices, count, plane) :
-			primitive->corner_count == 2 ?
-				clip_line(vertices, plane) :
-				0;
-	return count;
+	return MIN(MAX(value / w, -limit), limit);
 }
 
 static double unit_range(double value, double w, double limit)
 {
-	return (MIN(MAX(value / w, -limit), limit) + 1) / 2;
+	return (ratio(value, w, limit) + 1) / 2;
 }
 
 static int32_t snap(double pixels)
@@ -169,13 +22,19 @@ static int32_t snap(double pixels)
 	return (int32_t)lrint(pixels * SUBPIXELS);
 }
 
-static bool project(const struct tycho_viewport *viewport,
+static bool project(const struct tycho_pipeline *pipeline,
 		    const struct clip_vertex *in, struct window_vertex *out)
 {
+	const struct tycho_viewport *viewport = &pipeline->viewport;
+	uint32_t flags = pipeline->raster_flags;
+	double most = flags & TYCHO_RASTER_NO_DEPTH_CLIP ? UNCLIPPED_DEPTH : 1;
 	const double *at = in->position;
+	double z;
 
 	if (!(at[W] > 0))
 		return false;
+	z = flags & TYCHO_RASTER_Z_FROM_ZERO ? ratio(at[Z], at[W], most) :
+					       unit_range(at[Z], at[W], most);
 	out->x = snap(viewport->x +
 		      viewport->width * unit_range(at[X], at[W], GUARD_BAND));
 	out->y = snap(viewport->y +
@@ -183,7 +42,7 @@ static bool project(const struct tycho_viewport *viewport,
 	out->depth =
 		(float)(viewport->near_depth +
 			((double)viewport->far_depth - viewport->near_depth) *
-				unit_range(at[Z], at[W], 1));
+				z);
 #pragma GCC unroll 3
 	for (int i = 0; i < 3; i++)
 		out->weights[i] = (float)(in->weights[i] / at[W]);
@@ -204,24 +63,61 @@ static void widen(struct polygon *polygon, int32_t x, int32_t y)
 	polygon->count = 4;
 }
 
+static float point_size(const struct tycho_pipeline *pipeline,
+			const struct primitive *primitive, unsigned int corner)
+{
+	float size;
+
+	if (!pipeline->special.point_size)
+		return pipeline->point_size ? pipeline->point_size : 1;
+	size = corner_float(primitive, corner,
+			    special_word(pipeline->special.point_size));
+	/* NaN becomes 1. */
+	return MIN(MAX(size, 1), TYCHO_MAX_POINT_SIZE);
+}
+
 static void widen_point(struct polygon *polygon, float size)
 {
 	struct window_vertex *vertices = polygon->vertices;
-	int32_t half = snap((size ? size : 1) / 2);
+	int32_t half = snap(size / 2);
 
 	vertices[1] = vertices[0];
 	vertices[0].x -= half;
 	vertices[1].x += half;
 	widen(polygon, 0, half);
+	polygon->is_point = true;
 }
 
-/* A line gets one pixel in each column, or in each row if it is steep. */
-static void widen_line(struct polygon *polygon)
+/* Unless it is rectangular, a line gets whole pixels in each column, or in each row. */
+static void widen_line(const struct tycho_pipeline *pipeline,
+		       struct polygon *polygon)
 {
 	const struct window_vertex *ends = polygon->vertices;
-	bool steep = abs(ends[1].y - ends[0].y) > abs(ends[1].x - ends[0].x);
+	double width = pipeline->line_width ? pipeline->line_width : 1;
+	double x = ends[1].x - ends[0].x, y = ends[1].y - ends[0].y;
+	int32_t half = MAX((int32_t)(width + 0.5), 1) * (SUBPIXELS / 2);
+	bool steep = fabs(y) > fabs(x);
+	double scale;
 
-	widen(polygon, steep ? SUBPIXELS / 2 : 0, steep ? 0 : SUBPIXELS / 2);
+	if (!(pipeline->raster_flags & TYCHO_RASTER_RECTANGULAR_LINES)) {
+		widen(polygon, steep ? half : 0, steep ? 0 : half);
+		return;
+	}
+	scale = width / 2 / MAX(sqrt(x * x + y * y), 1);
+	widen(polygon, snap(-y * scale), snap(x * scale));
+}
+
+/* Sets the winding, and returns twice the area. */
+FORCE_INLINE int64_t measure(struct polygon *polygon)
+{
+	const struct window_vertex *vertices = polygon->vertices;
+	int64_t area = 0;
+
+	for (unsigned int i = 2; i < polygon->count; i++)
+		area += doubled_area(&vertices[0], &vertices[i - 1],
+				     &vertices[i]);
+	polygon->winding = area < 0 ? -1 : 1;
+	return area;
 }
 
 static bool faces_front(const struct tycho_pipeline *pipeline, int winding)
@@ -234,31 +130,134 @@ static bool faces_front(const struct tycho_pipeline *pipeline, int winding)
 	       !!(pipeline->flags & TYCHO_PIPELINE_FRONT_CLOCKWISE);
 }
 
+/* The most that depth changes from a pixel to the next, across or down. */
+static double depth_slope(const struct polygon *polygon, int64_t area)
+{
+	const struct window_vertex *a = polygon->vertices;
+	double across = 0, down = 0;
+
+	for (unsigned int i = 2; i < polygon->count; i++) {
+		const struct window_vertex *b = &a[i - 1], *c = &a[i];
+		double to_b = (double)b->depth - a->depth;
+		double to_c = (double)c->depth - a->depth;
+
+		across += to_b * (c->y - a->y) - to_c * (b->y - a->y);
+		down += to_c * (b->x - a->x) - to_b * (c->x - a->x);
+	}
+	return area ? MAX(fabs(across), fabs(down)) * SUBPIXELS /
+			       fabs((double)area) :
+		      0;
+}
+
+/* For singles, that at the polygon's greatest depth. */
+static double depth_step(uint32_t format, const struct polygon *polygon)
+{
+	union {
+		float value;
+		uint32_t bits;
+	} most = {};
+
+	if (TYCHO_FORMAT_KIND(format) == TYCHO_CHANNEL_UNORM)
+		return 1 / (double)low_bits(tycho_format_bits(format, 0));
+	for (unsigned int i = 0; i < polygon->count; i++)
+		most.value = MAX(fabsf(polygon->vertices[i].depth), most.value);
+	most.bits &= EXPONENT_MASK;
+	return (double)most.value * FLT_EPSILON;
+}
+
+static void bias_depths(const struct tycho_pipeline *pipeline,
+			struct polygon *polygon, int64_t area)
+{
+	const struct tycho_depth_bias *bias = &pipeline->depth_bias;
+	double sum =
+		bias->constant * depth_step(pipeline->depth.format, polygon) +
+		bias->slope * depth_slope(polygon, area);
+
+	if (bias->clamp > 0)
+		sum = MIN(sum, bias->clamp);
+	else if (bias->clamp < 0)
+		sum = MAX(sum, bias->clamp);
+	sum = MIN(MAX(sum, -UNCLIPPED_DEPTH), UNCLIPPED_DEPTH);
+	for (unsigned int i = 0; i < polygon->count; i++)
+		polygon->vertices[i].depth =
+			(float)(polygon->vertices[i].depth + sum);
+}
+
+/* One with no area faces back, and still has an outline. */
+static void set_up_triangle(const struct tycho_pipeline *pipeline,
+			    struct polygon *polygon)
+{
+	int64_t area = measure(polygon);
+
+	polygon->front = area && faces_front(pipeline, polygon->winding);
+	if ((!area && !pipeline->polygon_mode) ||
+	    pipeline->flags & (polygon->front ? TYCHO_PIPELINE_CULL_FRONT :
+						TYCHO_PIPELINE_CULL_BACK))
+		polygon->count = 0;
+	else if (pipeline->depth_bias.constant || pipeline->depth_bias.slope)
+		bias_depths(pipeline, polygon, area);
+}
+
 void ON_PATH(set_up)(const struct tycho_pipeline *pipeline,
 		     const struct primitive *primitive, struct polygon *polygon)
 {
-	struct window_vertex *vertices = polygon->vertices;
 	struct clip_vertex clipped[MAX_POLYGON_VERTICES];
-	bool triangle = primitive->corner_count == 3;
-	int64_t area = 0;
 
-	polygon->count = clip(primitive, clipped);
+	polygon->front = true;
+	polygon->is_point = false;
+	polygon->layer = 0;
+	if (pipeline->special.layer)
+		polygon->layer =
+			corner_word(primitive, provoking_corner(pipeline),
+				    special_word(pipeline->special.layer));
+	polygon->count = polygon->layer < MAX(pipeline->layers, 1U) ?
+				 ON_PATH(clip)(pipeline, primitive, clipped) :
+				 0;
 	for (unsigned int i = 0; i < polygon->count; i++)
-		if (!project(&pipeline->viewport, &clipped[i], &vertices[i]))
+		if (!project(pipeline, &clipped[i], &polygon->vertices[i]))
 			polygon->count = 0;
-	if (polygon->count && primitive->corner_count == 1)
-		widen_point(polygon, pipeline->point_size);
-	else if (polygon->count && !triangle)
-		widen_line(polygon);
-
-	for (unsigned int i = 2; i < polygon->count; i++)
-		area += doubled_area(&vertices[0], &vertices[i - 1],
-				     &vertices[i]);
-	polygon->winding = area < 0 ? -1 : 1;
-	polygon->front = !triangle || faces_front(pipeline, polygon->winding);
-	if (!area ||
-	    (triangle &&
-	     pipeline->flags & (polygon->front ? TYCHO_PIPELINE_CULL_FRONT :
-						 TYCHO_PIPELINE_CULL_BACK)))
+	if (!polygon->count)
+		return;
+	if (primitive->corner_count == 3) {
+		set_up_triangle(pipeline, polygon);
+		return;
+	}
+	if (primitive->corner_count == 2)
+		widen_line(pipeline, polygon);
+	else
+		widen_point(polygon, point_size(pipeline, primitive, 0));
+	if (!measure(polygon))
 		polygon->count = 0;
+}
+
+/* Returns -1 for a vertex that clipping has made. */
+static int corner_of(const struct window_vertex *vertex)
+{
+	const float *weights = vertex->weights;
+
+	for (int i = 0; i < 3; i++)
+		if (!weights[(i + 1) % 3] && !weights[(i + 2) % 3])
+			return i;
+	return -1;
+}
+
+void ON_PATH(set_up_outline)(const struct tycho_pipeline *pipeline,
+			     const struct primitive *primitive,
+			     const struct polygon *whole, unsigned int vertex,
+			     struct polygon *part)
+{
+	int corner = corner_of(&whole->vertices[vertex]);
+
+	part->count = 0;
+	part->front = whole->front;
+	part->is_point = false;
+	part->layer = whole->layer;
+	part->vertices[0] = whole->vertices[vertex];
+	part->vertices[1] = whole->vertices[(vertex + 1) % whole->count];
+	if (pipeline->polygon_mode == TYCHO_POLYGON_LINES)
+		widen_line(pipeline, part);
+	else if (corner >= 0)
+		widen_point(part, point_size(pipeline, primitive, corner));
+	if (!measure(part))
+		part->count = 0;
 }

@@ -32,20 +32,25 @@ struct batch *stage_filling(struct stage *stage, double *clock)
 		return batch;
 	wait_for(clock, batch);
 	memset(batch->rows, 0, stage->io_bytes);
-	batch->rows[0][TYCHO_IO_OUTPUT_ROW] = stage->output_row;
-	batch->rows[0][TYCHO_IO_OUTPUT_WORDS] = stage->output_words;
-	batch->rows[0][TYCHO_IO_OUTPUT_VERTICES] = stage->output_vertices;
+	memcpy(batch->rows, stage->header, sizeof(stage->header));
 	return batch;
 }
 
-bool stage_close(struct stage *stage, double clock)
+struct batch *stage_begun(const struct stage *stage)
 {
 	struct batch *batch;
 
 	if (!stage->grid || stage->record->closed == stage->capacity)
-		return false;
+		return NULL;
 	batch = stage_batch(stage, stage->record->closed);
-	if (!batch->record.lanes)
+	return batch->record.lanes ? batch : NULL;
+}
+
+bool stage_close(struct stage *stage, double clock)
+{
+	struct batch *batch = stage_begun(stage);
+
+	if (!batch)
 		return false;
 	batch->cycle = (uint64_t)ceil(clock);
 	stage->record->closed++;

@@ -28,8 +28,9 @@ struct stage {
 	struct batch *batches;
 	uint32_t capacity;
 	uint32_t io_bytes;
-	/* Row 0 of every batch. */
-	uint32_t output_row, output_words, output_vertices;
+	struct tycho_batch_layout layout;
+	/* What every batch's row 0 starts as. */
+	uint32_t header[TYCHO_IO_INPUT_VERTICES + 1];
 };
 
 /* A unit's own device time, in cycles. */
@@ -48,6 +49,15 @@ static inline struct batch *stage_batch(const struct stage *stage, uint32_t age)
 				       number - stage->capacity];
 }
 
+/* A lane's word of any row but row 0, however many lanes the stage has. */
+static inline uint32_t *batch_word(const struct stage *stage,
+				   const struct batch *batch, size_t row,
+				   uint32_t lane)
+{
+	return (uint32_t *)(batch->rows + 1) + (row - 1) * stage->layout.lanes +
+	       lane;
+}
+
 /* Gives a stage's closed batches to its grid, as blocks. */
 extern const struct block_source stage_blocks;
 
@@ -57,6 +67,8 @@ void stage_release(struct stage *stage);
 
 /* The batch being filled, cleared if it is new; NULL if all are in use. */
 struct batch *stage_filling(struct stage *stage, double *clock);
+/* That batch if it has any lanes, or NULL. */
+struct batch *stage_begun(const struct stage *stage);
 /* Lets that batch run, if it has any lanes. */
 bool stage_close(struct stage *stage, double clock);
 
