@@ -14,6 +14,8 @@
 #include "object.h"
 #include "tycho_isa.h"
 
+#define MAX_SPARES 64
+
 struct pending {
 	TAILQ_ENTRY(pending) link;
 	const struct gpu_queue *queue;
@@ -35,6 +37,13 @@ struct pending {
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_mutex_t lock;
 static TAILQ_HEAD(, pending) pendings = TAILQ_HEAD_INITIALIZER(pendings);
+/*
+ * Records that have been written, kept for their buffers, oldest first. To make and
+ * free a buffer takes several times as long as a launch, and Linux finishes the
+ * freeing in some later tick. The program would see both in its own timings.
+ */
+static TAILQ_HEAD(, pending) spares = TAILQ_HEAD_INITIALIZER(spares);
+static unsigned int spare_count;
 static LIST_HEAD(, gpu_device) devices;
 static char *path;
 
@@ -77,6 +86,59 @@ static void free_pending(struct pending *pending)
 	gpu_buffer_destroy(pending->counters);
 	free(pending->names);
 	free(pending);
+}
+
+static struct pending *remove_spare(struct pending *spare)
+{
+	TAILQ_REMOVE(&spares, spare, link);
+	spare_count--;
+	return spare;
+}
+
+/* A child of fork() must leave its parent's buffers alone. */
+static void drop_spare(struct pending *spare)
+{
+	if (spare->process != getpid())
+		spare->counters = NULL;
+	free_pending(remove_spare(spare));
+}
+
+static void add_spare(struct pending *spare)
+{
+	if (spare_count == MAX_SPARES)
+		drop_spare(TAILQ_FIRST(&spares));
+	free(spare->names);
+	*spare = (struct pending){ .process = spare->process,
+				   .counters = spare->counters };
+	TAILQ_INSERT_TAIL(&spares, spare, link);
+	spare_count++;
+}
+
+/* Returns one whose buffer starts with so many zeros, or NULL. */
+static struct pending *take_spare(const struct gpu_device *device, size_t bytes)
+{
+	struct pending *spare;
+
+	pthread_mutex_lock(&lock);
+	TAILQ_FOREACH(spare, &spares, link)
+		if (spare->counters->device == device &&
+		    spare->counters->bytes >= bytes)
+			break;
+	if (spare)
+		memset(remove_spare(spare)->counters->cpu, 0, bytes);
+	pthread_mutex_unlock(&lock);
+	return spare;
+}
+
+static void free_spares(const struct gpu_device *device)
+{
+	struct pending *spare, *next;
+
+	for (spare = TAILQ_FIRST(&spares); spare; spare = next) {
+		next = TAILQ_NEXT(spare, link);
+		if (spare->counters->device == device)
+			drop_spare(spare);
+	}
 }
 
 /* Opened each time, since the program may close any descriptor. */
@@ -179,7 +241,10 @@ static void collect(const struct gpu_queue *queue, bool going)
 		else
 			write_copy(pending);
 		TAILQ_REMOVE(&pendings, pending, link);
-		free_pending(pending);
+		if (pending->record.ended)
+			add_spare(pending);
+		else
+			free_pending(pending);
 	}
 	pthread_mutex_unlock(&lock);
 	errno = saved_errno;
@@ -208,6 +273,7 @@ void gpu_profile_close(struct gpu_device *device)
 	write_paging(device);
 	pthread_mutex_lock(&lock);
 	LIST_REMOVE(device, link);
+	free_spares(device);
 	pthread_mutex_unlock(&lock);
 }
 
@@ -234,12 +300,15 @@ static int new_pending(struct gpu_queue *queue, size_t counter_bytes,
 	int err;
 
 	collect(queue, false);
-	*pending = calloc(1, sizeof(**pending));
+	*pending = take_spare(queue->device, counter_bytes) ?:
+			   calloc(1, sizeof(**pending));
 	if (!*pending)
 		return gpu_fail_memory();
 	(*pending)->queue = queue;
 	(*pending)->job = gpu_queue_last_job(queue) + 1;
 	(*pending)->process = getpid();
+	if ((*pending)->counters)
+		return 0;
 	err = gpu_buffer_create(queue->device, counter_bytes, &options,
 				&(*pending)->counters);
 	if (err)
