@@ -20,7 +20,7 @@ __global__ void read_in_place(double *to, const double *from)
 template <class Work> static void print_rate(size_t bytes, Work work)
 {
 	time_of(work);
-	printf(" %9.2f", bytes / time_of(work) / 1e9);
+	printf(" %9.2f", bytes / least_time_of(work) / 1e9);
 }
 
 static void print_copy_rate(void *to, const void *from, size_t bytes)

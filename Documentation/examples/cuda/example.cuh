@@ -3,6 +3,7 @@
 #define EXAMPLE_CUH
 
 #include <err.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -57,6 +58,19 @@ template <class Work> static double time_of(Work work)
 	check(cudaDeviceSynchronize());
 	clock_gettime(CLOCK_MONOTONIC, &end);
 	return end.tv_sec - start.tv_sec + (end.tv_nsec - start.tv_nsec) / 1e9;
+}
+
+/*
+ * The least of three times. Every 4 ms Linux's tick interrupts the program, at times
+ * for 0.1 ms, so one reading of a short time proves little.
+ */
+template <class Work> static double least_time_of(Work work)
+{
+	double least = time_of(work);
+
+	for (int run = 1; run < 3; run++)
+		least = fmin(least, time_of(work));
+	return least;
 }
 
 #endif

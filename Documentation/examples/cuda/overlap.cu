@@ -84,7 +84,7 @@ int main()
 
 	/* The first run loads the kernel, and makes the queues. */
 	time_of(depth_first);
-	step_s = time_of(uploads) / STREAMS;
+	step_s = least_time_of(uploads) / STREAMS;
 	kernel_cycles = step_s * chip.clockRate * 1e3;
 	printf("%s, with %d copy engines: a step takes %.0f us of CPU time\n",
 	       chip.name, chip.asyncEngineCount, step_s * 1e6);

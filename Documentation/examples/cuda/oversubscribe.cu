@@ -8,8 +8,7 @@
 #include "example.cuh"
 
 enum {
-	THREADS = 256,
-	SWEEPS = 3
+	THREADS = 256
 };
 
 enum Hint {
@@ -33,8 +32,16 @@ __global__ void add_one(int4 *words, size_t count)
 static void measure(size_t bytes, int hint)
 {
 	size_t count = bytes / sizeof(int4), stride = 1021;
-	double seconds[SWEEPS];
+	double first_s, later_s;
+	int sweeps = 0;
 	int4 *words;
+
+	auto sweep = [&] {
+		if (hint == PREFETCHED && !sweeps)
+			check(cudaMemPrefetchAsync(words, bytes, 0));
+		add_one<<<count / THREADS + 1, THREADS>>>(words, count);
+		sweeps++;
+	};
 
 	check(cudaMallocManaged(&words, bytes));
 	for (size_t i = 0; i < count; i += stride)
@@ -43,16 +50,11 @@ static void measure(size_t bytes, int hint)
 		check(cudaMemAdvise(words, bytes,
 				    cudaMemAdviseSetPreferredLocation,
 				    cudaCpuDeviceId));
-	for (int sweep = 0; sweep < SWEEPS; sweep++)
-		seconds[sweep] = time_of([=] {
-			if (hint == PREFETCHED && !sweep)
-				check(cudaMemPrefetchAsync(words, bytes, 0));
-			add_one<<<count / THREADS + 1, THREADS>>>(words, count);
-		});
-	printf(" %8.2f %8.2f", bytes / seconds[0] / 1e9,
-	       bytes / seconds[SWEEPS - 1] / 1e9);
+	first_s = time_of(sweep);
+	later_s = least_time_of(sweep);
+	printf(" %8.2f %8.2f", bytes / first_s / 1e9, bytes / later_s / 1e9);
 	for (size_t i = 0; i < count; i += stride)
-		if (words[i].x != (int)i + SWEEPS || words[i].w != SWEEPS)
+		if (words[i].x != (int)i + sweeps || words[i].w != sweeps)
 			errx(1, "element %zu is wrong", i);
 	check(cudaFree(words));
 }

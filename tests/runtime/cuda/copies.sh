@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# Copies on every chip, and the lessons that time them by the program's clock.
+# Copies on every chip, and the lessons that time them by the program's clock. Their figures
+# must hold even though every other time that they measure is interrupted.
 # shellcheck disable=SC2016 # quoted for awk
 # shellcheck source=tap_cases.sh
 . "$(dirname "$0")/tap_cases.sh"
@@ -8,7 +9,7 @@
 builds() {
 	tycho cc "$here/copies.cu" -o copies
 	for name in bandwidth overlap oversubscribe; do
-		tycho cc "$TYCHO_DATA_DIR/examples/cuda/$name.cu" -o $name
+		tycho cc -include "$here/interrupted.h" "$TYCHO_DATA_DIR/examples/cuda/$name.cu" -o $name
 	done
 }
 
@@ -36,17 +37,20 @@ overlaps() {
 	holds "$1.log" '^breadth first' "\$3 > $3 - 0.5 && \$3 < $3 + 2.5"
 }
 
+# The profiler may add little to a launch. Of 24 MiB, the save area leaves less than 75%.
 oversubscribes() {
 	tycho vm --set memory_mib=24 -- tycho prof --json prof.json -q ./oversubscribe >small.log
-	holds small.log '^ *50 ' '$3 > 50 && $2 < 6 && $7 > 5 && $7 <= 6'
+	holds small.log '^ *50 ' '$3 > 65 && $5 > 65 && $2 < 6 && $7 > 5 && $7 <= 6'
 	holds small.log '^ *200 ' '$3 < 3 && $7 > 5'
 	jq -e '.paging | .gpu_faults > 0 and .cpu_faults > 0 and .evictions > 0' prof.json
 }
 
 profiles() {
 	tycho vm -- tycho prof --json prof.json ./overlap >prof.log
-	grep -E '^  system +device +40 +83886080 ' prof.log
+	grep -E '^  system +device +56 +117440512 ' prof.log
 	jq -e '[.copies[] | select(.to == "system" and .bytes == 2097152)] | length == 32' prof.json
+	# Later launches reuse the counters of earlier ones. Each has 13 blocks of 8 warps.
+	jq -e '.launches | length == 32 and all(.global_load_transactions == 13 * 8 * 4)' prof.json
 }
 
 check 'the programs build' builds
