@@ -132,6 +132,16 @@ a_budget_is_not_saved_up() {
 	holds r.json '.tasks[0].response_ns.min | . > 6000000 and . < 6700000'
 }
 
+# So short a period meets every tick. Linux may have other work in one run of them all.
+the_tools_own_start_delays_no_job() {
+	printf '[run]\nduration_ms = 12\n[a]\nperiod_us = 100\ngpu_us = 50' >set.ini
+	for run in $(seq 20); do
+		exits 0 tycho tasks set.ini --json="run-$run.json"
+	done
+	jq -s 'map(.tasks[0].response_ns | .max - .p50) | sort' run-*.json >delays.json
+	holds delays.json 'length == 20 and .[-2] < 20000'
+}
+
 a_kernel_of_ones_own_runs() {
 	mkdir -p 'a dir'
 	cp "$TYCHO_DATA_DIR/examples/saxpy.gpu" 'a dir'
@@ -166,6 +176,7 @@ check 'what auto loses leaves out the urgent job' what_auto_loses_leaves_out_the
 check_timed 'draining tasks run in order' draining_tasks_run_in_order
 check 'a wrong analysis is owned up to' a_wrong_analysis_is_owned_up_to
 check 'a budget is not saved up' a_budget_is_not_saved_up
+check_timed "the tool's own start delays no job" the_tools_own_start_delays_no_job
 check "a kernel of one's own runs" a_kernel_of_ones_own_runs
 check_timed 'random sets follow from their seeds' random_sets_follow_from_their_seeds
 finish

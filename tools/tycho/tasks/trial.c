@@ -16,6 +16,11 @@
 /* For each process to hear of the start, and to go to sleep. */
 #define LEAD_NS (200 * NS_PER_US)
 #define FREE_CLOCK_LEAD_NS (5 * NS_PER_MS)
+/*
+ * Linux frees what is left from starting a process in RCU callbacks, two to four ticks
+ * later. They hold up even a real-time task for up to 0.1 ms. This is eight ticks.
+ */
+#define SETTLE_US 32000
 
 struct process {
 	pid_t pid;
@@ -65,15 +70,26 @@ static bool has_stepped(const struct process *process)
 	return read(process->socket, &answer, 1) == 1;
 }
 
+static bool step_in_turn(const struct process *processes, unsigned int count)
+{
+	for (unsigned int i = 0; i < count; i++)
+		if (!begin_step(&processes[i], 0) ||
+		    !has_stepped(&processes[i]))
+			return false;
+	return true;
+}
+
 static bool run(struct outcome *outcome, const struct process *processes)
 {
 	unsigned int count = outcome->set->count;
 	uint64_t start_ns;
 
-	/* Each is calibrated and then warmed up, alone. */
-	for (unsigned int i = 0; i < 2 * count; i++)
-		if (!begin_step(&processes[i % count], 0) ||
-		    !has_stepped(&processes[i % count]))
+	/* Each opens the GPU, is calibrated and is warmed up, alone. */
+	if (!step_in_turn(processes, count))
+		return false;
+	usleep(SETTLE_US);
+	for (int step = 0; step < 2; step++)
+		if (!step_in_turn(processes, count))
 			return false;
 
 	start_ns = count * (clock_is_shared() ? LEAD_NS : FREE_CLOCK_LEAD_NS);

@@ -306,8 +306,9 @@ void worker_serve(const struct task_set *set, unsigned int task,
 						worker.task->origin,
 						worker.task->name);
 	await_step(socket, &unused);
-	end_step(socket,
-		 job_open(&worker.job, set, worker.task) ?: calibrate(&worker));
+	end_step(socket, job_open(&worker.job, set, worker.task));
+	await_step(socket, &unused);
+	end_step(socket, calibrate(&worker));
 
 	/* No page may be missing when a job's time is taken. */
 	memset(outcome->jobs, 0,
