@@ -51,6 +51,14 @@ shapes_the_machine() {
 	contains "$(cat stderr)" 'Linux version 6.12'
 }
 
+# QEMU 7.2 gets the flags wrong after it, too seldom for a test to wait for the crash.
+only_linux_is_kept_from_cmpxchg16b() {
+	exits 0 tycho vm --carrier ivshmem -- sh -c '
+		grep -cw cx16 /proc/cpuinfo
+		/lib64/ld-linux-x86-64.so.2 --help | grep -c "x86-64-v2 (supported"'
+	equal "$(xargs <stdout)" '0 1'
+}
+
 # More than 2 GiB of RAM, so that some of it lies above 4 GiB.
 overrides_reach_the_device() {
 	exits 0 tycho vm --set memory_gb_per_s=77 --set sms=3 --threads 2 \
@@ -74,5 +82,6 @@ check 'a missing guest is reported' reports_missing_guest
 check 'a missing QEMU is reported' reports_missing_qemu
 check "QEMU's complaint is shown" shows_what_qemu_refuses
 check 'the options shape the machine' shapes_the_machine
+check 'Linux is kept from CMPXCHG16B, and programs are not' only_linux_is_kept_from_cmpxchg16b
 check 'chip overrides and module parameters take effect' overrides_reach_the_device
 finish

@@ -202,12 +202,24 @@ static const char *clock_arguments(const struct machine_options *options)
 		       options->cpus == 1 ? " noapictimer" : "");
 }
 
+/*
+ * Before 8.0, QEMU's CMPXCHG16B can put an earlier instruction's operand into the
+ * flags. Linux uses it for each kmalloc(), and now and then dies of a double fault.
+ * Programs still see the feature. vfio-user has a later QEMU, and an IOMMU may need it.
+ */
+static const char *carrier_arguments(const struct machine_options *options)
+{
+	if (options->gpu.carrier != CARRIER_VFIO_USER)
+		return "clearcpuid=cx16 ";
+	return options->iommu ? "intel_iommu=on " : "";
+}
+
 static const char *kernel_command_line(const struct machine_options *options)
 {
 	/* Level 5 lets warnings through. */
 	return text_of("%s loglevel=%d %s %s%s%s", kernel_arguments,
 		       options->verbose ? 8 : 5, clock_arguments(options),
-		       options->iommu ? "intel_iommu=on " : "",
+		       carrier_arguments(options),
 		       options->gdb_port ? "nokaslr " : "",
 		       options->kernel_arguments);
 }
