@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: MIT
 subdir('devlib')
+spirv_sources = []
+if has_vulkan
+  subdir('spirv')
+endif
 
 compiler_dep = declare_dependency(
   link_with: static_library(
@@ -11,6 +15,7 @@ compiler_dep = declare_dependency(
     'clang/compile.c',
     'clang/frontend.c',
     'clang/llvm_ir.c',
+    'ir/build.c',
     'ir/ir.c',
     'ir/print.c',
     'ir/unit.c',
@@ -70,6 +75,8 @@ compiler_dep = declare_dependency(
     'ptx/scope.c',
     'ptx/variable.c',
     'translator.c',
+    spirv_sources,
+    c_args: has_vulkan ? '-DHAS_SPIRV' : [],
     dependencies: [elf_dep, lib_dep],
     pic: true,
   ),

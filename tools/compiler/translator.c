@@ -7,6 +7,7 @@
 #include "compiler/backend/encode.h"
 #include "compiler/passes/passes.h"
 #include "compiler/ptx/read.h"
+#include "compiler/spirv/read.h"
 
 static void lower(struct kernel *k)
 {
@@ -124,10 +125,25 @@ static void translate(struct unit *unit, struct module *module)
  * A function of its own, since longjmp() may lose the variables of the one that
  * called setjmp().
  */
-static __attribute__((__noinline__)) void try_translation(struct unit *unit)
+static __attribute__((__noinline__)) void
+try_translation(struct unit *unit, struct module *(*read)(struct unit *unit))
 {
 	if (!setjmp(unit->escape))
-		translate(unit, ptx_read(unit));
+		translate(unit, read(unit));
+}
+
+static int run_unit(struct unit *unit,
+		    struct module *(*read)(struct unit *unit))
+{
+	unit->module.unit = unit;
+	unit->kernel.unit = unit;
+	unit->scratch.unit = unit;
+	*unit->result = (struct translator_result){ 0 };
+	try_translation(unit, read);
+	arena_clear(&unit->scratch);
+	arena_clear(&unit->kernel);
+	arena_clear(&unit->module);
+	return unit->status;
 }
 
 int translate_linked(const struct translator_text *texts, size_t count,
@@ -138,17 +154,9 @@ int translate_linked(const struct translator_text *texts, size_t count,
 			     .texts = texts,
 			     .text_count = count,
 			     .result = result,
-			     .location.line = 1,
-			     .module.unit = &unit,
-			     .kernel.unit = &unit,
-			     .scratch.unit = &unit };
+			     .location.line = 1 };
 
-	*result = (struct translator_result){ 0 };
-	try_translation(&unit);
-	arena_clear(&unit.scratch);
-	arena_clear(&unit.kernel);
-	arena_clear(&unit.module);
-	return unit.status;
+	return run_unit(&unit, ptx_read);
 }
 
 int translate_ptx(const char *text, size_t bytes,
@@ -159,3 +167,19 @@ int translate_ptx(const char *text, size_t bytes,
 
 	return translate_linked(&only, 1, options, result);
 }
+
+#ifdef HAS_SPIRV
+int translate_spirv(const struct spirv_pipeline *pipeline,
+		    const struct translator_options *options,
+		    struct translator_result *result,
+		    struct spirv_interface *interface)
+{
+	struct spirv_unit spirv = {
+		.base = { .options = options, .result = result },
+		.pipeline = pipeline,
+		.interface = interface,
+	};
+
+	return run_unit(&spirv.base, spirv_read);
+}
+#endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The translator: PTX text in, a code object out. Calls share no state. */
+/* The translator: PTX text or SPIR-V in, a code object out. Calls share no state. */
 #ifndef TRANSLATOR_H
 #define TRANSLATOR_H
 
@@ -18,7 +18,8 @@ int translate_linked(const struct translator_text *texts, size_t count,
 
 /*
  * The same for a pipeline's SPIR-V, which may be malformed in any way. It also
- * returns -EOPNOTSUPP, for a valid shader that needs what Tycho lacks.
+ * returns -EOPNOTSUPP, for a valid shader that needs what Tycho lacks. It
+ * is built only with Vulkan.
  */
 int translate_spirv(const struct spirv_pipeline *pipeline,
 		    const struct translator_options *options,

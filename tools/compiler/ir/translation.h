@@ -37,13 +37,15 @@ struct translator_text {
 	bool is_library;
 	/* The TYCHO_FEATURE_* bits that a kernel needs to call a library. */
 	unsigned int features;
+	/* A location in it is a word's index, rather than a line. */
+	bool is_binary;
 };
 
 struct translator_result {
 	/* The caller frees it. */
 	void *object;
 	size_t bytes;
-	/* "file:line: reason" */
+	/* "file:line: reason", or for SPIR-V "vertex shader, word 57: reason" */
 	char error[1024];
 	/* The file in the error is one that debug information named. */
 	bool names_source;

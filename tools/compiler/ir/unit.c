@@ -94,6 +94,7 @@ static const char *blamed_source(const struct unit *unit)
 
 void unit_fail(struct unit *unit, const char *format, ...)
 {
+	const struct translator_text *text = &unit->texts[unit->location.text];
 	const char *source = blamed_source(unit);
 	char reason[sizeof(unit->result->error) / 2];
 	va_list args;
@@ -102,8 +103,8 @@ void unit_fail(struct unit *unit, const char *format, ...)
 	vsnprintf(reason, sizeof(reason), format, args);
 	va_end(args);
 	snprintf(unit->result->error, sizeof(unit->result->error),
-		 "%.480s:%u: %s",
-		 source ?: unit->texts[unit->location.text].name,
+		 "%.480s%s%u: %s", source ?: text->name,
+		 text->is_binary ? ", word " : ":",
 		 source ? unit->location.source_line : unit->location.line,
 		 reason);
 	unit->result->names_source = source;

@@ -2,12 +2,12 @@
 /*
  * The later passes list the values that are live in each block, so thousands of
  * values that live across thousands of blocks would cost their product. Such
- * variables fit no registers anyway, and go to local memory from the start.
+ * values fit no registers anyway, and go to local memory from the start.
  */
 #include "compiler/passes/passes.h"
 
 /*
- * If any block has more live variables than the first, all keep at most the
+ * If any block has more live values than the first, all keep at most the
  * second.
  */
 #define TOO_MANY_LIVE 1024
@@ -43,22 +43,26 @@ static struct operand load(struct kernel *k, struct instruction *user,
 	return use.negated ? ir_not(test.d) : test.d;
 }
 
-/* Only copies write variables. */
-static void store(struct kernel *k, struct instruction *copy, uint32_t offset)
+static void store(struct kernel *k, struct instruction *writer, uint32_t offset)
 {
-	struct instruction i = slot_access(k, TYCHO_OP_STL, offset, copy->d);
+	bool is_copy = writer->opcode == IR_COPY;
+	struct operand value = is_copy ? writer->in[0] : writer->d;
+	struct instruction i = slot_access(k, TYCHO_OP_STL, offset, writer->d);
+	struct instruction *next = writer->next;
 	struct instruction select = {
 		.opcode = TYCHO_OP_SEL,
-		.in = { ir_constant(1, 1), ir_constant(1, 0), copy->in[0] },
+		.in = { ir_constant(1, 1), ir_constant(1, 0), value },
 	};
 
-	i.in[1] = copy->in[0];
-	if (!copy->d.words) {
+	i.in[1] = value;
+	if (!writer->d.words) {
 		select.d = ir_new_value(k, 1);
-		i.in[1] = ir_insert(k, copy, &select)->d;
+		i.in[1] = ir_insert(k, next, &select)->d;
 	}
-	ir_insert(k, copy, &i);
-	ir_remove(copy);
+	i.location = writer->location;
+	ir_insert(k, next, &i);
+	if (is_copy)
+		ir_remove(writer);
 }
 
 void demote_variables(struct kernel *k)
@@ -76,8 +80,6 @@ void demote_variables(struct kernel *k)
 		const struct value *value = &k->values.at[victims.at[n]];
 		uint32_t bytes = 4U * (value->words ?: 1);
 
-		if (!value->is_variable)
-			continue;
 		k->record.local_bytes = align_up(k->record.local_bytes, bytes);
 		offsets[victims.at[n]] = 1 + k->record.local_bytes;
 		k->record.local_bytes += bytes;

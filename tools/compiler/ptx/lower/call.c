@@ -239,8 +239,8 @@ void lower_kernel(struct kernel *k)
 						   k->graph->fixed_local_bytes;
 	instance = new_instance(&l, ptx_function_of(k->function));
 	ir_new_value(k, 0);
-	l.carry = new_variable(&l, 1);
-	l.dynamic_shared = new_variable(&l, 2);
+	l.carry = ir_new_variable(k, 1);
+	l.dynamic_shared = ir_new_variable(k, 2);
 	l.block = entry;
 	place_shared_layout(&l);
 	fall_into(&l, ir_new_block(k));

@@ -3,7 +3,7 @@
 #ifndef LOWER_H
 #define LOWER_H
 
-#include "compiler/ir/ir.h"
+#include "compiler/ir/build.h"
 #include "compiler/ptx/ptx.h"
 
 #define TYPE(kind, bits) ((struct ptx_type){ kind, bits })
@@ -19,11 +19,6 @@
 #define HALF_TYPES "f16 f16x2"
 #define DATA_TYPES BIT_TYPES " " INTEGER_TYPES " " FLOAT_TYPES
 #define ROUNDINGS "rn rz rm rp"
-
-#define IS_LESS TYCHO_COMPARE_LESS
-#define IS_EQUAL TYCHO_COMPARE_EQUAL
-#define IS_GREATER TYCHO_COMPARE_GREATER
-#define IS_UNEQUAL (IS_LESS | IS_GREATER)
 
 /* What a register, parameter or label stands for. */
 union slot {
@@ -94,11 +89,9 @@ void lower_statement(struct lowering *l, const struct ptx_statement *s);
 
 /* build.c: instructions */
 struct instruction *append(struct lowering *l, struct instruction model);
-/* Picks the opcode's 64-bit twin if the first or second source is a pair. */
 struct operand append_operation(struct lowering *l, unsigned int opcode,
 				unsigned int modifiers,
 				const struct operand sources[SOURCES]);
-struct operand new_variable(struct lowering *l, unsigned int words);
 void assign(struct lowering *l, struct operand variable, struct operand value);
 /* Fills a word above a narrow type with zeros or with its sign. */
 struct operand extended(struct lowering *l, struct operand value,
@@ -110,22 +103,6 @@ struct operand resized(struct lowering *l, struct operand value,
 #define compute(l, opcode, modifiers, ...)                \
 	append_operation(l, TYCHO_OP_##opcode, modifiers, \
 			 (struct operand[SOURCES]){ __VA_ARGS__ })
-
-/* A constant, which takes the width of whichever source it is used for. */
-static inline struct operand imm(uint64_t bits)
-{
-	return (struct operand){ OPERAND_CONSTANT, .words = 1, .bits = bits };
-}
-
-static inline struct operand low(struct operand pair)
-{
-	return ir_part(pair, 0, 1);
-}
-
-static inline struct operand high(struct operand pair)
-{
-	return ir_part(pair, 1, 1);
-}
 
 static inline unsigned int words_of(struct ptx_type type)
 {

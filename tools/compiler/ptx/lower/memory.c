@@ -238,15 +238,10 @@ static void store_memory(struct lowering *l, const struct access *a,
 		if (a->is_idempotent && ir_format(&i) & TYCHO_FORMAT_IDEMPOTENT)
 			i.modifiers |= TYCHO_MOD_IDEMPOTENT;
 		i.in[1] = a->bytes > 4 ? compute(l, PACK, 0, w[0], w[1]) : w[0];
-		if (a->bytes > 8) {
-			struct instruction join = {
-				.opcode = IR_JOIN,
-				.d = ir_new_value(l->kernel, 4),
-				.in = { i.in[1], w[2], w[3] },
-			};
-
-			i.in[1] = append(l, join)->d;
-		}
+		if (a->bytes > 8)
+			i.in[1] = append(l, ir_join(l->kernel, i.in[1], w[2],
+						    w[3]))
+					  ->d;
 		append(l, i);
 	}
 }
@@ -305,7 +300,7 @@ void lower_narrow_atom(struct lowering *l)
 	struct access a = begin_access(l, at, is_cas ? "b16" : HALF_TYPES);
 	struct block *retry = ir_new_block(l->kernel);
 	struct block *done = ir_new_block(l->kernel);
-	struct operand guess = new_variable(l, 1), shift = imm(0);
+	struct operand guess = ir_new_variable(l->kernel, 1), shift = imm(0);
 	struct operand old, word, seen, is_right;
 
 	if (a.count > 1 || a.param)

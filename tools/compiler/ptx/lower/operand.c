@@ -36,7 +36,8 @@ static struct operand register_variable(struct lowering *l,
 		refuse(l, "only a predicate can be negated");
 	slot = &l->instance->slots[symbol->index + o->element];
 	if (!slot->variable)
-		slot->variable = new_variable(l, words_of(symbol->type)).id;
+		slot->variable =
+			ir_new_variable(l->kernel, words_of(symbol->type)).id;
 	return ir_whole_value(l->kernel, slot->variable);
 }
 

@@ -14,7 +14,7 @@ static struct operand param_variable(struct lowering *l,
 	if (!slot->variable) {
 		slot->variable = l->kernel->values.count;
 		for (uint32_t i = 0; i < param_words(param); i++)
-			new_variable(l, 1);
+			ir_new_variable(l->kernel, 1);
 	}
 	return ir_whole_value(l->kernel, slot->variable + word);
 }

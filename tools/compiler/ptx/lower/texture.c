@@ -61,11 +61,8 @@ static struct operand read_image(struct lowering *l, const struct operand at[3],
 				 struct operand level, struct operand handle,
 				 struct ptx_type type)
 {
-	struct instruction join = {
-		.opcode = IR_JOIN,
-		.d = ir_new_value(l->kernel, CHANNELS),
-		.in = { compute(l, PACK, 0, at[0], at[1]), at[2], level },
-	};
+	struct instruction join = ir_join(
+		l->kernel, compute(l, PACK, 0, at[0], at[1]), at[2], level);
 
 	return compute(l, TEX_IMAGE, sign_of(type), append(l, join)->d, handle);
 }
