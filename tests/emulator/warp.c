@@ -161,7 +161,9 @@ static void a_sleep_takes_its_time_and_leaves_none(void **state)
 	EMIT(code, STG, 0, PARAM(0), R(4), .modifiers = SIZE_64,
 	     .immediate = 16);
 	fixture_run(fixture);
-	assert_in_range(times[1] - times[0], 123550, 123562);
+	/* Cycle timing adds the latencies of the instructions themselves. */
+	assert_in_range(times[1] - times[0], 123550,
+			getenv("RIG_TIMING") ? 123570 : 123562);
 	assert_int_equal(times[2], 0);
 }
 

@@ -119,7 +119,7 @@ static void only_texels_that_are_read_need_be_mapped(void **state)
 	assert_int_equal(fault.thread, 5);
 }
 
-/* The view is all white and in system memory, amid black: a stray read would show. */
+/* The view is all white, amid black, and each read goes to its own address: a stray read would show. */
 static void wild_coordinates_stay_inside_the_view(void **state)
 {
 	static const float wild[] = { NAN,   INFINITY, -INFINITY, 3e38F,

@@ -42,7 +42,7 @@ static bool compares(const struct trial *t)
 					     TYCHO_SAMPLE_COMPARE);
 }
 
-/* Halves of random bits would cancel each other in a filter, as BC6H's do. */
+/* The floats that are left out could be infinite, or too large for the tolerance. */
 static uint32_t random_format(struct trial *t)
 {
 	for (;;) {

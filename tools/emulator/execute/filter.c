@@ -91,12 +91,15 @@ FORCE_INLINE void find_neighbours(const struct filter *filter,
 {
 	found->level = view_level(&filter->view, level);
 	found->linear = condition_bits(linear);
+#pragma GCC unroll 3
 	for (int axis = 0; axis < AXES; axis++) {
+		struct taps *taps = &found->taps[axis];
+
+		taps->indices[0] = splat(0);
+		taps->outside[0] = 0;
 		if (axis < filter->view.axes)
 			find_taps(filter, point, axis, found->level.sizes[axis],
-				  linear, &found->taps[axis]);
-		else
-			found->taps[axis] = (struct taps){};
+				  linear, taps);
 	}
 }
 
@@ -130,14 +133,16 @@ static void compare(const struct filter *filter, const struct point *point,
 			    (f32v){} + 1, (f32v){});
 }
 
-/* Bits 0, 1 and 2 of the corner choose the second tap in x, y and z. */
-FORCE_INLINE void read_corner(const struct filter *filter, struct part part,
-			      const struct point *point,
-			      const struct neighbours *around, int corner,
-			      struct colors *colors)
+/*
+ * Bits 0, 1 and 2 of the corner choose the second tap in x, y and z. Returns the
+ * lanes that get the border instead.
+ */
+FORCE_INLINE uint32_t locate_corner(const struct filter *filter,
+				    struct part part, const struct point *point,
+				    const struct neighbours *around, int corner,
+				    struct texel_address *address)
 {
 	u32v at[AXES], face = point->face;
-	struct texel_address address;
 	uint32_t outside = 0;
 
 #pragma GCC unroll 3
@@ -150,14 +155,10 @@ FORCE_INLINE void read_corner(const struct filter *filter, struct part part,
 		cube_cross_edge(around->level.sizes[0], &face, at);
 		outside = 0;
 	}
-	address = view_locate(&filter->view, &around->level, at,
-			      point->layer + face);
-	part.lanes &= ~outside;
-	ON_PATH(view_read)(&filter->view, part, &address, colors);
-	if (unlikely(outside))
-		paint_border(filter, outside, colors);
-	if (unlikely(filter->compares))
-		compare(filter, point, colors);
+	view_locate(&filter->view, &around->level, at, point->layer + face,
+		    address);
+	address->part = (struct part){ part.chunk, part.lanes & ~outside };
+	return outside;
 }
 
 /* Only three texels meet at a cube's corner. The fourth is their mean. */
@@ -186,10 +187,21 @@ static void read_square(const struct filter *filter, struct part part,
 			const struct neighbours *around, int slice, int texels,
 			struct colors square[SQUARE_TEXELS])
 {
+	struct texel_address addresses[SQUARE_TEXELS];
+	uint32_t borders[SQUARE_TEXELS];
+
 	for (int i = 0; i < texels; i++) {
-		read_corner(filter, part, point, around,
-			    slice * SQUARE_TEXELS + i, &square[i]);
+		borders[i] = locate_corner(filter, part, point, around,
+					   slice * SQUARE_TEXELS + i,
+					   &addresses[i]);
 		part.lanes &= around->linear;
+	}
+	ON_PATH(view_read)(&filter->view, addresses, texels, square);
+	for (int i = 0; i < texels; i++) {
+		if (unlikely(borders[i]))
+			paint_border(filter, borders[i], &square[i]);
+		if (unlikely(filter->compares))
+			compare(filter, point, &square[i]);
 	}
 	if (unlikely(is_seamless(filter)) && texels == SQUARE_TEXELS &&
 	    !tycho_format_is_integer(filter->view.state.format))
@@ -213,7 +225,9 @@ static void filter_slice(const struct filter *filter, struct part part,
 		mix(&square[2], &square[3], taps[0].share, linear);
 		mix(&square[0], &square[2], taps[1].share, linear);
 	}
-	*colors = square[0];
+#pragma GCC unroll 4
+	for (int n = 0; n < CHANNELS; n++)
+		colors->channels[n] = square[0].channels[n];
 }
 
 void ON_PATH(filter_level)(const struct filter *filter, struct part part,

@@ -5,9 +5,6 @@
 
 #include "emulator/execute/view.h"
 
-/* Two by two, row by row. */
-#define SQUARE_TEXELS 4
-
 struct filter {
 	struct view view;
 	struct tycho_sampler sampler;

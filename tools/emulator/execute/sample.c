@@ -126,8 +126,8 @@ FORCE_INLINE void find_point(const struct sampling *s, struct part part,
 }
 
 /* From a change of direction to the change of the point on its face. */
-static void project_step(const struct sampling *s, struct part part,
-			 f32v step[AXES])
+FORCE_INLINE void project_step(const struct sampling *s, struct part part,
+			       f32v step[AXES])
 {
 	f32v direction[AXES], parts[AXES], changes[AXES];
 	u32v face;
@@ -154,21 +154,26 @@ FORCE_INLINE f32v squared_length(const struct sampling *s, struct part part,
 
 	if (view->state.shape == TYCHO_VIEW_CUBE)
 		project_step(s, part, step);
-	for (int axis = 0; axis < MIN(view->axes, AXES); axis++) {
+#pragma GCC unroll 3
+	for (int axis = 0; axis < AXES; axis++) {
 		f32v texels = step[axis] * (float)sizes[axis];
 
-		sum += texels * texels;
+		if (axis < view->axes)
+			sum += texels * texels;
 	}
 	return sum;
 }
 
-FORCE_INLINE f32v detail_of(f32v squared)
+/* Half the work will do if each odd lane has the length of the lane before. */
+FORCE_INLINE f32v detail_of(f32v squared, bool is_paired)
 {
+	f64v even, odd;
+
 	squared = clamped(squared, FLT_MIN, FLT_MAX);
-	return doubles_to_singles(
-		       ON_PATH(logarithm)(singles_to_doubles(squared, false)),
-		       ON_PATH(logarithm)(singles_to_doubles(squared, true))) /
-	       2;
+	even = ON_PATH(logarithm)(singles_to_doubles(squared, false));
+	odd = is_paired ? even :
+			  ON_PATH(logarithm)(singles_to_doubles(squared, true));
+	return doubles_to_singles(even, odd) / 2;
 }
 
 /* From the longer of the steps to the quad's next pixel in x and in y. */
@@ -176,16 +181,19 @@ static f32v quad_detail(const struct sampling *s, struct part part)
 {
 	f32v longest = {};
 
+#pragma GCC unroll 2
 	for (int next = 1; next <= 2; next++) {
 		f32v step[AXES], squared;
 
+#pragma GCC unroll 3
 		for (int axis = 0; axis < AXES; axis++)
 			step[axis] =
 				step_in_quad(word_of(s->a, axis, part), next);
 		squared = squared_length(s, part, step);
 		longest = pick_floats(squared > longest, squared, longest);
 	}
-	return detail_of(longest);
+	return detail_of(longest,
+			 s->filter.view.state.shape != TYCHO_VIEW_CUBE);
 }
 
 FORCE_INLINE float in_levels(int steps)
@@ -303,9 +311,10 @@ static void fetch(struct sampling *s, struct part part, struct colors *result)
 	}
 	if (samples > 1)
 		at[0] = at[0] * samples + number;
-	address = view_locate(view, &level, at, layer);
+	view_locate(view, &level, at, layer, &address);
 	part.lanes &= condition_bits(inside);
-	ON_PATH(view_read)(view, part, &address, &colors);
+	address.part = part;
+	ON_PATH(view_read)(view, &address, 1, &colors);
 	s->reads += count_bits(part.lanes);
 	for (int n = 0; n < CHANNELS; n++)
 		result->channels[n] = pick_floats(
@@ -327,8 +336,8 @@ static void gradient(struct sampling *s, struct part part,
 
 	for (int axis = 0; axis < AXES; axis++)
 		step[axis] = word_of(s->c, axis, part);
-	*result =
-		(struct colors){ { detail_of(squared_length(s, part, step)) } };
+	*result = (struct colors){ { detail_of(squared_length(s, part, step),
+					       false) } };
 }
 
 static const struct {

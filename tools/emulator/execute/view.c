@@ -132,12 +132,14 @@ bool ON_PATH(view_load)(struct view *view, struct issue *issue,
 }
 
 /* Serves every format, and texels that lie anywhere. */
-static void read_by_lanes(const struct view *view, struct part part,
+static void read_by_lanes(const struct view *view,
 			  const struct texel_address *at, struct colors *colors)
 {
 	uint32_t format = view->state.format;
+	struct part part = at->part;
 
-	*colors = (struct colors){};
+	for (int n = 0; n < CHANNELS; n++)
+		colors->channels[n] = (f32v){};
 	leave_vector_code();
 	for_each_bit(i, part.lanes) {
 		uint32_t offset = ((const uint32_t *)&at->offset)[i];
@@ -158,64 +160,91 @@ static void read_by_lanes(const struct view *view, struct part part,
 	}
 }
 
-FORCE_INLINE u32v read_lanes(const void *host, unsigned int bytes, u32v offsets)
+FORCE_INLINE u32v read_lanes(const void *host, u32v offsets)
 {
 	u32v values;
 
-	read_each(host, bytes, (const uint32_t *)&offsets, (uint32_t *)&values);
+	read_each(host, 4, (const uint32_t *)&offsets, (uint32_t *)&values);
 	return values;
 }
 
+/* Idle lanes read too. */
+FORCE_INLINE u32v offsets_inside(const struct view *view,
+				 const struct texel_address *at)
+{
+	return unsigned_min(at->offset, splat(view->last_offset));
+}
+
 /* These two give exactly what format_unpack() would. */
-FORCE_INLINE void read_small_unorm(const struct view *view, u32v offsets,
+FORCE_INLINE void read_small_unorm(const struct view *view,
+				   const struct texel_address *at, int count,
 				   struct colors *colors)
 {
 	bool is_srgb = view->state.format & TYCHO_FORMAT_SRGB;
-	u32v words = view->bytes == 4 ? read_lanes(view->host, 4, offsets) :
-		     view->bytes == 2 ? read_lanes(view->host, 2, offsets) :
-					read_lanes(view->host, 1, offsets);
+	u32v offsets[SQUARE_TEXELS], words[SQUARE_TEXELS];
 
+	for (int i = 0; i < count; i++) {
+		const uint32_t *from = (const uint32_t *)&offsets[i];
+
+		offsets[i] = offsets_inside(view, &at[i]);
+		if (likely(view->bytes == 4))
+			read_each(view->host, 4, from, (uint32_t *)&words[i]);
+		else if (view->bytes == 2)
+			read_each(view->host, 2, from, (uint32_t *)&words[i]);
+		else
+			read_each(view->host, 1, from, (uint32_t *)&words[i]);
+	}
 #pragma GCC unroll 4
 	for (int n = 0; n < CHANNELS; n++) {
-		uint32_t mask = view->masks[n];
-		u32v bits = mask ? words >> view->shifts[n] & mask : splat(0);
+		uint32_t mask = view->masks[n],
+			 shift = mask ? view->shifts[n] : 0;
 
-		if (unlikely(!mask))
-			colors->channels[n] = (f32v){} + (float)(n == ALPHA);
-		else if (unlikely(is_srgb && n != ALPHA))
-			colors->channels[n] =
-				(f32v)read_lanes(srgb_to_linear, 4, bits * 4);
-		else
-			colors->channels[n] = to_floats(bits) / (float)mask;
+		for (int i = 0; i < count; i++) {
+			u32v bits = words[i] >> shift & mask;
+			f32v *out = &colors[i].channels[n];
+
+			if (unlikely(!mask))
+				*out = (f32v){} + (float)(n == ALPHA);
+			else if (unlikely(is_srgb && n != ALPHA))
+				*out = (f32v)read_lanes(srgb_to_linear,
+							bits * 4);
+			else
+				*out = to_floats(bits) / (float)mask;
+		}
 	}
 }
 
-static void read_words(const struct view *view, u32v offsets,
+static void read_words(const struct view *view, const struct texel_address *at,
 		       struct colors *colors)
 {
-	*colors = (struct colors){};
-	colors->channels[ALPHA] =
-		(f32v)splat(format_blank(view->state.format).words[ALPHA]);
-	for (size_t n = 0; n < view->bytes / 4; n++)
+	union texel blank = format_blank(view->state.format);
+
+	for (size_t n = 0; n < CHANNELS; n++)
 		colors->channels[n] =
-			(f32v)read_lanes(view->host + 4 * n, 4, offsets);
+			(f32v)(4 * n < view->bytes ?
+				       read_lanes(view->host + 4 * n,
+						  offsets_inside(view, at)) :
+				       splat(blank.words[n]));
 }
 
-void ON_PATH(view_read)(const struct view *view, struct part part,
-			const struct texel_address *at, struct colors *colors)
+void ON_PATH(view_read)(const struct view *view, const struct texel_address *at,
+			int count, struct colors *colors)
 {
-	/* Idle lanes read too. */
-	u32v offsets = unsigned_min(at->offset, splat(view->last_offset));
 	struct sm *sm = view->issue->sm;
 
-	if (unlikely(sm->timed))
-		for_each_bit(i, part.lanes)
+	for (int i = 0; i < count && unlikely(sm->timed); i++)
+		for_each_bit(lane, at[i].part.lanes)
 			texels_add(&sm->texels,
-				   view->state.address + at->offset[i]);
-	if (likely(view->host && view->is_small_unorm))
-		read_small_unorm(view, offsets, colors);
-	else if (view->host && tycho_format_bits(view->state.format, 0) == 32)
-		read_words(view, offsets, colors);
-	else
-		read_by_lanes(view, part, at, colors);
+				   view->state.address + at[i].offset[lane]);
+	if (likely(view->host && view->is_small_unorm)) {
+		read_small_unorm(view, at, count, colors);
+		return;
+	}
+	for (int i = 0; i < count; i++) {
+		if (view->host &&
+		    tycho_format_bits(view->state.format, 0) == 32)
+			read_words(view, &at[i], &colors[i]);
+		else
+			read_by_lanes(view, &at[i], &colors[i]);
+	}
 }

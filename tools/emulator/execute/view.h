@@ -5,6 +5,9 @@
 
 #include "emulator/execute/texture_unit.h"
 
+/* Two by two, row by row. */
+#define SQUARE_TEXELS 4
+
 /* A descriptor that has passed its checks, while one instruction uses it. */
 struct view {
 	struct issue *issue;
@@ -32,14 +35,16 @@ struct level {
 /* Where each lane's texel is: the offset of its block, and its number there. */
 struct texel_address {
 	u32v offset, in_block;
+	/* Other lanes may have any address, and get any colour. */
+	struct part part;
 };
 
 /* False on a fault, which is the lane's. */
 bool ON_PATH(view_load)(struct view *view, struct issue *issue,
 			unsigned int lane, uint64_t address);
-/* The lanes outside the part may have any address, and get any colour. */
-void ON_PATH(view_read)(const struct view *view, struct part part,
-			const struct texel_address *at, struct colors *colors);
+/* Reads up to a square of texels. The host overlaps the reads of several. */
+void ON_PATH(view_read)(const struct view *view, const struct texel_address *at,
+			int count, struct colors *colors);
 
 FORCE_INLINE u32v view_blocks(const struct view *view, u32v texels)
 {
@@ -69,18 +74,17 @@ FORCE_INLINE struct level view_level(const struct view *view, u32v number)
 }
 
 /* In a multisampled view, x counts samples. */
-FORCE_INLINE struct texel_address view_locate(const struct view *view,
-					      const struct level *level,
-					      const u32v at[AXES], u32v layer)
+FORCE_INLINE void view_locate(const struct view *view,
+			      const struct level *level, const u32v at[AXES],
+			      u32v layer, struct texel_address *address)
 {
-	return (struct texel_address){
-		level->offset + layer * (uint32_t)view->state.layer_pitch +
-			at[2] * level->slice_bytes +
-			(at[1] >> view->block_shift) * level->row_bytes +
-			(at[0] >> view->block_shift) * view->bytes,
-		at[1] % TYCHO_BLOCK_TEXELS * TYCHO_BLOCK_TEXELS +
-			at[0] % TYCHO_BLOCK_TEXELS,
-	};
+	address->offset = level->offset +
+			  layer * (uint32_t)view->state.layer_pitch +
+			  at[2] * level->slice_bytes +
+			  (at[1] >> view->block_shift) * level->row_bytes +
+			  (at[0] >> view->block_shift) * view->bytes;
+	address->in_block = at[1] % TYCHO_BLOCK_TEXELS * TYCHO_BLOCK_TEXELS +
+			    at[0] % TYCHO_BLOCK_TEXELS;
 }
 
 /* The channel of the result, after the swizzle. */

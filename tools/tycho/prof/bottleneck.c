@@ -148,7 +148,9 @@ struct bottleneck bottleneck_of(const struct launch *launch,
 	uint32_t sms = launch->record->chip.sms;
 	struct bottleneck waste = needless_traffic(counts, figures);
 
-	if (2 * figures->blocks <= sms && figures->memory_share < NEARLY_ALL)
+	/* A grid that was read from memory is recorded as no blocks. */
+	if (figures->blocks && 2 * figures->blocks <= sms &&
+	    figures->memory_share < NEARLY_ALL)
 		return blame("too few blocks", "%llu for %u SMs",
 			     (unsigned long long)figures->blocks, sms);
 	if (figures->memory_share > busiest && figures->memory_share >= enough)
