@@ -189,13 +189,14 @@ static void read_square(const struct filter *filter, struct part part,
 {
 	struct texel_address addresses[SQUARE_TEXELS];
 	uint32_t borders[SQUARE_TEXELS];
+	int first = slice * SQUARE_TEXELS;
 
-	for (int i = 0; i < texels; i++) {
+	borders[0] =
+		locate_corner(filter, part, point, around, first, addresses);
+	part.lanes &= around->linear;
+	for (int i = 1; i < texels; i++)
 		borders[i] = locate_corner(filter, part, point, around,
-					   slice * SQUARE_TEXELS + i,
-					   &addresses[i]);
-		part.lanes &= around->linear;
-	}
+					   first + i, &addresses[i]);
 	ON_PATH(view_read)(&filter->view, addresses, texels, square);
 	for (int i = 0; i < texels; i++) {
 		if (unlikely(borders[i]))
