@@ -46,6 +46,8 @@ static int send_job(struct gpu_queue *queue, struct gpu_jobs jobs)
 	struct drm_tycho_queue_submit args = {
 		.queue_id = queue->id,
 		.size = queue->packet_bytes,
+		.syncs = { (uintptr_t)queue->syncs, queue->sync_count,
+			   sizeof(*queue->syncs) },
 	};
 	uint64_t address;
 	int err;
@@ -83,6 +85,7 @@ static int close_job(struct gpu_queue *queue)
 	int err = append(queue, &end, sizeof(end)) ?: send_job(queue, jobs);
 
 	queue->packet_bytes = 0;
+	queue->sync_count = 0;
 	queue->job_is_open = false;
 	return err;
 }
@@ -331,6 +334,34 @@ int gpu_queue_after(struct gpu_queue *queue, const struct gpu_queue *other,
 		return gpu_fail(-EINVAL, "job %" PRIu64 " was never submitted",
 				job);
 	return add_to_next_job(queue, &packet, sizeof(packet));
+}
+
+static int add_sync(struct gpu_queue *queue, struct drm_tycho_sync sync)
+{
+	struct drm_tycho_sync *grown =
+		reallocarray(queue->syncs, queue->sync_count + 1, sizeof(sync));
+
+	if (!grown)
+		return gpu_fail_memory();
+	queue->syncs = grown;
+	grown[queue->sync_count++] = sync;
+	return 0;
+}
+
+int gpu_queue_wait_syncobj(struct gpu_queue *queue, uint32_t handle,
+			   uint64_t point)
+{
+	return add_sync(queue, (struct drm_tycho_sync){ handle, 0, point });
+}
+
+int gpu_queue_signal_syncobj(struct gpu_queue *queue, uint32_t handle,
+			     uint64_t point)
+{
+	if (queue->flags & GPU_QUEUE_LONG_RUNNING)
+		return gpu_fail(-EINVAL,
+				"a long-running queue cannot signal a syncobj");
+	return add_sync(queue, (struct drm_tycho_sync){
+				       handle, DRM_TYCHO_SYNC_SIGNAL, point });
 }
 
 int gpu_queue_timestamp(struct gpu_queue *queue, uint64_t address)

@@ -132,6 +132,7 @@ void gpu_queue_destroy(struct gpu_queue *queue)
 	LIST_REMOVE(queue, link);
 	pthread_mutex_unlock(&device->lock);
 	free(queue->packets);
+	free(queue->syncs);
 	free(queue);
 }
 
@@ -192,7 +193,7 @@ int gpu_queue_fault(struct gpu_queue *queue, struct tycho_fault *fault,
 	return 0;
 }
 
-int gpu_queue_explain_failure(struct gpu_queue *queue)
+int gpu_queue_status(struct gpu_queue *queue)
 {
 	struct drm_tycho_queue_state state = { 0 };
 	int err;
@@ -202,7 +203,7 @@ int gpu_queue_explain_failure(struct gpu_queue *queue)
 		return err;
 	switch (state.error) {
 	case 0:
-		return gpu_fail(-EIO, "a job ended without its last packet");
+		return 0;
 	case -EFAULT:
 		gpu_fault_describe(queue->device, &state.fault);
 		return -EFAULT;
@@ -221,6 +222,12 @@ int gpu_queue_explain_failure(struct gpu_queue *queue)
 		errno = -state.error;
 		return gpu_fail_errno("the queue has failed");
 	}
+}
+
+int gpu_queue_explain_failure(struct gpu_queue *queue)
+{
+	return gpu_queue_status(queue) ?:
+		       gpu_fail(-EIO, "a job ended without its last packet");
 }
 
 static int64_t deadline_after(uint64_t timeout_ns)

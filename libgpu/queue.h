@@ -28,6 +28,9 @@ struct gpu_queue {
 	char *packets;
 	size_t packet_bytes;
 	size_t packet_room;
+	/* Those of the next job. */
+	struct drm_tycho_sync *syncs;
+	uint32_t sync_count;
 };
 
 /* Says why the queue has failed, and returns that errno. */

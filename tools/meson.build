@@ -10,5 +10,8 @@ subdir('runtime/common')
 subdir('runtime/cuda')
 subdir('runtime/nvrtc')
 subdir('runtime/opencl')
+if has_vulkan
+  subdir('runtime/vulkan')
+endif
 subdir('vm')
 subdir('tycho')

@@ -516,6 +516,29 @@ int gpu_queue_after(struct gpu_queue *queue, const struct gpu_queue *other,
 		    uint64_t job);
 
 /**
+ * gpu_queue_wait_syncobj() - have a queue's next job wait for a DRM syncobj
+ * @queue: the queue
+ * @handle: the syncobj, on gpu_device_fd(); it must have its fence by the time
+ *	that the job is submitted
+ * @point: the point on its timeline, or zero for a binary syncobj
+ *
+ * Return: 0 or ``-ENOMEM``. A bad syncobj fails the job's submission.
+ */
+int gpu_queue_wait_syncobj(struct gpu_queue *queue, uint32_t handle,
+			   uint64_t point);
+
+/**
+ * gpu_queue_signal_syncobj() - have a queue's next job signal one when it ends
+ * @queue: a queue that is not long-running
+ * @handle: the syncobj, which is signalled even if the job fails
+ * @point: as there
+ *
+ * Return: as there, or ``-EINVAL`` for a long-running queue.
+ */
+int gpu_queue_signal_syncobj(struct gpu_queue *queue, uint32_t handle,
+			     uint64_t point);
+
+/**
  * gpu_queue_timestamp() - queue a store of the device time, in nanoseconds
  * @queue: the queue
  * @address: the GPU address for its 64 bits, a multiple of 8
@@ -603,6 +626,14 @@ int gpu_queue_poll_job(struct gpu_queue *queue, uint64_t job,
  * Return: as there.
  */
 int gpu_queue_wait(struct gpu_queue *queue, uint64_t timeout_ns);
+
+/**
+ * gpu_queue_status() - whether a queue has failed, without waiting
+ * @queue: the queue
+ *
+ * Return: 0, or the failure as for gpu_queue_wait_job().
+ */
+int gpu_queue_status(struct gpu_queue *queue);
 
 /**
  * gpu_queue_fault() - the fault that gpu_error() puts in words
