@@ -21,7 +21,7 @@ STEP := $(SETUP)/step.sh
 .SUFFIXES:
 .NOTPARALLEL:
 
-all: packages-graphics base ## build everything into build/
+all: packages-graphics base $(VM)/vkcube ## build everything into build/
 
 # Meson leaves out Vulkan and VNC while their packages are missing.
 base: $(VM)/modules/tycho.ko $(VM)/busybox
@@ -92,6 +92,10 @@ $(VM)/vmlinux: programs
 
 $(VM)/busybox: $(VM)/vmlinux
 	@install $(GUEST)/busybox $@
+
+# Nothing else needs it, so a mirror without sources does not stop the build.
+$(VM)/vkcube: | base
+	-@$(STEP) 'Building vkcube' $(SETUP)/vkcube.sh "$(TYCHO_CACHE)" && install "$(TYCHO_CACHE)/vkcube/vkcube" $@
 
 $(MODULE): Kbuild $(shell find kernel uapi firmware/interface ! -name '*[!a-zA-Z0-9_.-]*') \
 		$(VM)/vmlinux $(SETUP)/module.sh

@@ -170,13 +170,29 @@ static char *find_installed(const char *name)
 	return resolved;
 }
 
+/* The loaders would otherwise offer the host's drivers. Returns false if out of memory. */
+static bool choose_drivers(void)
+{
+	char *opencl = find_installed("../../lib/libtycho-opencl.so.0");
+	char *vulkan = find_installed("../vulkan/icd.d/tycho.json");
+	bool is_set = opencl && vulkan &&
+		      !setenv("OCL_ICD_VENDORS", opencl, 1) &&
+		      !setenv("VK_ICD_FILENAMES", vulkan, 1) &&
+		      !unsetenv("VK_DRIVER_FILES") &&
+		      !setenv("MESA_LOADER_DRIVER_OVERRIDE", "zink", 1);
+
+	free(opencl);
+	free(vulkan);
+	return is_set;
+}
+
 static int run(const struct settings *settings, char **command)
 {
 	char *shell[2] = { getenv("SHELL") };
 	char *program = realpath("/proc/self/exe", NULL);
 	char *firmware = find_installed("firmware");
 	char *libraries = find_installed("cuda/lib64");
-	char *opencl = find_installed("../../lib/libtycho-opencl.so.0");
+	char *vkcube = find_installed("vm/vkcube");
 	char *guest = settings->machine.guest_directory;
 	char *modules = guest ? realpath(text_of("%s/modules", guest), NULL) :
 				find_installed("vm/modules");
@@ -190,6 +206,7 @@ static int run(const struct settings *settings, char **command)
 		.program = program,
 		.firmware = firmware,
 		.libraries = libraries,
+		.vkcube = vkcube,
 		.modules = modules,
 		.driver_parameters = settings->module_arguments,
 		.arguments = *command ? command : shell,
@@ -198,13 +215,11 @@ static int run(const struct settings *settings, char **command)
 
 	if (!shell[0] || !*shell[0])
 		shell[0] = "/bin/sh";
-	if (program && firmware && libraries && opencl && modules &&
-	    directory) {
+	if (program && firmware && libraries && vkcube && modules &&
+	    directory && choose_drivers()) {
 		/* For scripts and result files; the device knows neither of these. */
 		setenv("TYCHO_CLOCK", settings->clock, 1);
 		setenv("TYCHO_TIMING", settings->machine.gpu.timing, 1);
-		/* OpenCL's loader would otherwise offer the host's platforms. */
-		setenv("OCL_ICD_VENDORS", opencl, 1);
 		request.environment = environ;
 		status = launcher_run(&settings->machine, &request, !*command);
 	} else {
@@ -214,7 +229,7 @@ static int run(const struct settings *settings, char **command)
 	}
 	free(directory);
 	free(modules);
-	free(opencl);
+	free(vkcube);
 	free(libraries);
 	free(firmware);
 	free(program);

@@ -39,6 +39,7 @@ bool request_send(struct channel *channel, const struct request *request)
 	put_string(out, request->program);
 	put_string(out, request->firmware);
 	put_string(out, request->libraries);
+	put_string(out, request->vkcube);
 	put_string(out, request->modules);
 	put_string(out, request->driver_parameters);
 	put_list(out, request->arguments);
@@ -102,6 +103,7 @@ bool request_receive(struct channel *channel, struct request *request)
 	request->program = take_string(&cursor);
 	request->firmware = take_string(&cursor);
 	request->libraries = take_string(&cursor);
+	request->vkcube = take_string(&cursor);
 	request->modules = take_string(&cursor);
 	request->driver_parameters = take_string(&cursor);
 	request->arguments = take_list(&cursor);

@@ -32,6 +32,8 @@ struct request {
 	const char *program;
 	const char *firmware;
 	const char *libraries;
+	/* A build of it that needs no window system; it may not exist. */
+	const char *vkcube;
 	/* The directory of tycho.ko, and its parameters. */
 	const char *modules;
 	const char *driver_parameters;

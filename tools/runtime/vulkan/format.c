@@ -17,7 +17,7 @@ static bool is_storable(uint32_t hardware)
 		return false;
 	switch (TYCHO_FORMAT_LAYOUT(hardware)) {
 	case TYCHO_LAYOUT_16_16_16_16:
-		return kind == TYCHO_CHANNEL_FLOAT || holds_integers(hardware);
+		return kind == TYCHO_CHANNEL_FLOAT || tycho_format_is_integer(hardware);
 	case TYCHO_LAYOUT_8_8_8_8:
 	case TYCHO_LAYOUT_32:
 	case TYCHO_LAYOUT_32_32:
@@ -31,7 +31,7 @@ static bool is_storable(uint32_t hardware)
 static bool has_atomics(uint32_t hardware)
 {
 	return TYCHO_FORMAT_LAYOUT(hardware) == TYCHO_LAYOUT_32 &&
-	       holds_integers(hardware);
+	       tycho_format_is_integer(hardware);
 }
 
 static bool is_color(const struct format *format)
@@ -50,7 +50,7 @@ static VkFormatFeatureFlags image_features(const struct format *format)
 
 	if (!hardware || !tycho_format_is_valid(hardware))
 		return 0;
-	if (!holds_integers(hardware))
+	if (!tycho_format_is_integer(hardware))
 		features |= FEATURE(SAMPLED_IMAGE_FILTER_LINEAR);
 	if (!is_color(format))
 		return features | FEATURE(DEPTH_STENCIL_ATTACHMENT) |
@@ -58,7 +58,7 @@ static VkFormatFeatureFlags image_features(const struct format *format)
 	if (format->is_swizzled || !tycho_format_is_drawable(hardware))
 		return features;
 	features |= FEATURE(COLOR_ATTACHMENT) | FEATURE(BLIT_DST);
-	if (!holds_integers(hardware))
+	if (!tycho_format_is_integer(hardware))
 		features |= FEATURE(COLOR_ATTACHMENT_BLEND);
 	if (is_storable(hardware))
 		features |= FEATURE(STORAGE_IMAGE);

@@ -10,11 +10,6 @@ static inline const struct format *format_of(VkFormat format)
 	return &formats[(size_t)format < format_count ? format : 0];
 }
 
-static inline bool holds_integers(uint32_t hardware_format)
-{
-	return TYCHO_FORMAT_KIND(hardware_format) <= TYCHO_CHANNEL_SIGNED;
-}
-
 /* How many blocks cover so many texels; a texel that is not compressed is a block. */
 static inline uint32_t blocks_of(uint32_t hardware_format, uint32_t texels)
 {

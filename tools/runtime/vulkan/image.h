@@ -8,7 +8,6 @@
 
 /* So that a layer's size fits in a pipeline's 32 bits. */
 #define MAX_IMAGE_BYTES (1ULL << 31)
-#define MAX_LEVEL_BIAS 15
 
 struct VkImage_T {
 	const struct format *format;

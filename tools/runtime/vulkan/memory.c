@@ -192,8 +192,8 @@ void vkGetDeviceMemoryCommitment(VkDevice device, VkDeviceMemory memory,
 
 VkMemoryRequirements memory_requirements(uint64_t bytes)
 {
-	return (VkMemoryRequirements){ roundup(bytes, BUFFER_ALIGN),
-				       BUFFER_ALIGN, ALL_MEMORY_TYPES };
+	return (VkMemoryRequirements){ roundup(bytes, SHADER_BUFFER_ALIGN),
+				       SHADER_BUFFER_ALIGN, ALL_MEMORY_TYPES };
 }
 
 void give_requirements(VkMemoryRequirements2 *to, uint64_t bytes)

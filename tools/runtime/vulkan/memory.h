@@ -6,8 +6,6 @@
 #include "compiler/spirv/shader_abi.h"
 #include "runtime/vulkan/device.h"
 
-/* That of the widest load. */
-#define BUFFER_ALIGN 16
 #define MEMORY_HANDLE_TYPES                             \
 	(VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT | \
 	 VK_EXTERNAL_MEMORY_HANDLE_TYPE_DMA_BUF_BIT_EXT)

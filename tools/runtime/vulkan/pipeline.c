@@ -30,13 +30,19 @@ static void read_vertex_input(const VkPipelineVertexInputStateCreateInfo *input,
 }
 
 /* The hardware's targets have no gaps, though a subpass's attachments may. */
-static void number_targets(const struct subpass *subpass,
+static void number_targets(const VkGraphicsPipelineCreateInfo *info,
 			   struct draw_state *state,
 			   struct spirv_pipeline *source)
 {
+	const struct slot *slots =
+		info->renderPass->subpasses[info->subpass].slots;
+	bool needs_alpha = !info->pRasterizationState->rasterizerDiscardEnable &&
+			   info->pMultisampleState->alphaToCoverageEnable;
+
 	for (int location = 0; location < TYCHO_MAX_TARGETS; location++) {
 		source->targets[location] = SPIRV_NO_TARGET;
-		if (subpass->slots[location].attachment == VK_ATTACHMENT_UNUSED)
+		if (slots[location].attachment == VK_ATTACHMENT_UNUSED &&
+		    (location || !needs_alpha))
 			continue;
 		source->targets[location] = state->target_count;
 		state->locations[state->target_count++] = location;
@@ -52,8 +58,7 @@ static VkResult make_graphics(VkDevice device, const void *infos, uint32_t n,
 	VkResult result;
 
 	read_vertex_input(info->pVertexInputState, pipeline, &source);
-	number_targets(&info->renderPass->subpasses[info->subpass],
-		       &pipeline->state, &source);
+	number_targets(info, &pipeline->state, &source);
 	result = program_load_stages(device, info->pStages, info->stageCount,
 				     info->layout, &source, &pipeline->program);
 	if (!result)

@@ -161,7 +161,7 @@ static uint8_t convert_logic(VkLogicOp table)
 	       (table & 8) >> 3;
 }
 
-static void read_blending(VkPipeline pipeline,
+static void read_blending(VkPipeline pipeline, const struct slot *slots,
 			  const VkPipelineColorBlendStateCreateInfo *info)
 {
 	struct tycho_pipeline *state = &pipeline->state.hardware;
@@ -174,11 +174,14 @@ static void read_blending(VkPipeline pipeline,
 		state->logic_operation = convert_logic(info->logicOp);
 	}
 	for (int t = 0; t < pipeline->state.target_count; t++) {
+		uint32_t location = pipeline->state.locations[t];
 		const VkPipelineColorBlendAttachmentState *from =
-			&info->pAttachments[pipeline->state.locations[t]];
-		uint32_t channels = written >> t & 1 ? from->colorWriteMask : 0;
+			&info->pAttachments[location];
 
-		state->masked_channels |= (~channels & 0xf) << 4 * t;
+		if (!(written >> t & 1) ||
+		    slots[location].attachment == VK_ATTACHMENT_UNUSED)
+			continue;
+		state->masked_channels &= ~(from->colorWriteMask << 4 * t);
 		if (!from->blendEnable)
 			continue;
 		state->targets[t].color = convert_blend(
@@ -188,6 +191,14 @@ static void read_blending(VkPipeline pipeline,
 			from->alphaBlendOp, from->srcAlphaBlendFactor,
 			from->dstAlphaBlendFactor);
 	}
+}
+
+static bool has_colors(const struct slot *slots)
+{
+	for (int s = 0; s < TYCHO_MAX_TARGETS; s++)
+		if (slots[s].attachment != VK_ATTACHMENT_UNUSED)
+			return true;
+	return false;
 }
 
 static uint32_t dynamic_bits(const VkPipelineDynamicStateCreateInfo *info)
@@ -224,6 +235,7 @@ void read_fixed_functions(VkPipeline pipeline,
 	read_samples(state, info->pMultisampleState);
 	if (slots[SLOT_DEPTH_STENCIL].attachment != VK_ATTACHMENT_UNUSED)
 		read_tests(&pipeline->state, info->pDepthStencilState);
-	if (pipeline->state.target_count)
-		read_blending(pipeline, info->pColorBlendState);
+	state->masked_channels = (1U << 4 * pipeline->state.target_count) - 1;
+	if (has_colors(slots))
+		read_blending(pipeline, slots, info->pColorBlendState);
 }

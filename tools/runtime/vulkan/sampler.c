@@ -57,7 +57,7 @@ VkResult vkCreateSampler(VkDevice device, const VkSamplerCreateInfo *info,
 				   address_mode(info->addressModeV),
 				   address_mode(info->addressModeW) },
 		.compare = info->compareEnable ? info->compareOp : 0,
-		.level_bias = in_level_steps(info->mipLodBias, MAX_LEVEL_BIAS),
+		.level_bias = in_level_steps(info->mipLodBias, TYCHO_MAX_LEVEL_BIAS),
 		.min_level = in_level_steps(info->minLod, MAX_LEVEL),
 		.max_level = in_level_steps(info->maxLod, MAX_LEVEL),
 	};

@@ -103,7 +103,7 @@ def format_fields(name: str) -> Iterator[str]:
 def formats(registry: Element) -> Iterator[str]:
     """Those of Vulkan 1.0, by their numbers."""
     for name in names(registry, 'enums[@name="VkFormat"]/enum'):
-        yield ', '.join(format_fields(name.removeprefix('VK_FORMAT_'))) or '0'
+        yield ', '.join(format_fields(name.removeprefix('VK_FORMAT_'))) or '.has_depth = false'
 
 
 def table(kind: str, rows: list[str]) -> str:

@@ -60,12 +60,13 @@ libraries=$(library_dependencies tycho)
 package tycho "$(dpkg --print-architecture)" <<-END
 	Section: devel
 	Depends: $libraries, qemu-system-x86, clang-22, libclc-22, libomp5, libbpf-dev
-	Recommends: gcc, libdrm-dev, libelf-dev, pahole, pkgconf, ocl-icd-libopencl1
+	Recommends: gcc, libdrm-dev, libelf-dev, pahole, pkgconf, ocl-icd-libopencl1, libvulkan1, libgl1-mesa-dri, libegl-mesa0
 	Suggests: tycho-dkms
-	Provides: opencl-icd
+	Provides: opencl-icd, vulkan-icd
 	Description: open GPU for research and teaching
 	 The emulator, a guest to boot it in, the compiler, libgpu, the CUDA library,
-	 the OpenCL platform and the tools. It leaves the host's kernel alone.
+	 the OpenCL platform, the Vulkan driver and the tools. It leaves the host's
+	 kernel alone.
 END
 
 dkms_script postinst <<-END

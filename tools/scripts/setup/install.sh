@@ -44,6 +44,8 @@ install -Dm644 -t "$destination/share/tycho/vm" \
 	build/share/tycho/vm/vmlinux build/share/tycho/vm/initramfs
 install -Dm644 -t "$destination/share/tycho/vm/modules" build/share/tycho/vm/modules/*.ko
 install -t "$destination/share/tycho/vm" build/share/tycho/vm/busybox
+[ ! -f build/share/tycho/vm/vkcube ] ||
+	install -t "$destination/share/tycho/vm" build/share/tycho/vm/vkcube
 install -Dm644 tools/tycho/completion.bash \
 	"$destination/share/bash-completion/completions/tycho"
 install_manual

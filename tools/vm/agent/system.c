@@ -317,6 +317,7 @@ void system_enter(const struct request *request)
 	copy_tree(request->modules, "/vm/modules/");
 	link_libraries(request->libraries);
 	make_link("/vm/bin/tycho", request->program);
+	make_link("/vm/bin/vkcube", request->vkcube);
 
 	/* The kernel's threads share our root, and find the firmware in it. */
 	if (chdir(NEW_ROOT) || mount(".", "/", NULL, MS_MOVE, NULL) ||

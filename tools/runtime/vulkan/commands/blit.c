@@ -91,7 +91,7 @@ void record_resolve(VkCommandBuffer buffer, const struct image_level *to,
 		*to,
 		area,
 		upload(buffer, &source, sizeof(source)),
-		{ .resolve = { shift, holds_integers(from->surface.format) } },
+		{ .resolve = { shift, tycho_format_is_integer(from->surface.format) } },
 	};
 
 	record_own_draw(buffer, &draw);

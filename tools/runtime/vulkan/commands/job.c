@@ -78,6 +78,14 @@ static void draw_view(struct job *job, const struct draw_command *command,
 	for (int t = 0; t < state->target_count; t++)
 		attach(&pipeline.targets[t].surface, &pipeline.layer_pitches[t],
 		       &targets->colors[state->locations[t]], view);
+	/* Alpha to coverage needs a target 0, though it is masked and never touched. */
+	if (state->target_count && !pipeline.targets[0].surface.format) {
+		uint32_t pitch = pipeline.width * pipeline.samples * 4;
+
+		pipeline.targets[0].surface =
+			(struct tycho_surface){ 0, pitch, TYCHO_PIXEL_RGBA8 };
+		pipeline.layer_pitches[0] = pitch * pipeline.height;
+	}
 	if (state->tests_depth)
 		attach(&pipeline.depth,
 		       &pipeline.layer_pitches[TYCHO_LAYER_PITCH_DEPTH],
@@ -101,27 +109,19 @@ static void add_draw(struct job *job, const struct draw_command *command)
 		draw_view(job, command, __builtin_ctz(views));
 }
 
-/* A clear sees each sample as a pixel, so a row may be too wide for one. */
+/* A clear sees each sample as a pixel. */
 static void clear_surface(struct job *job, const struct image_level *level,
 			  uint32_t layer, VkRect2D rect,
 			  VkClearColorValue value)
 {
 	struct tycho_clear clear = { level_at_layer(*level, layer).surface,
 				     convert_rectangle(rect) };
-	uint32_t sample_bytes = tycho_pixel_bytes(clear.surface.format);
-	uint32_t left = rect.extent.width * level->samples;
 
 	memcpy(clear.value, &value, sizeof(value));
-	clear.surface.address +=
-		(uint64_t)clear.area.x * level->samples * sample_bytes;
-	clear.area.x = 0;
-	for (; left && clear.area.height && !job->error;
-	     left -= clear.area.width) {
-		clear.area.width = MIN(left, TYCHO_MAX_SURFACE_SIZE);
+	clear.area.x *= level->samples;
+	clear.area.width *= level->samples;
+	if (clear.area.width && clear.area.height && !job->error)
 		added(job, gpu_queue_clear(job->queue, &clear));
-		clear.surface.address +=
-			(uint64_t)clear.area.width * sample_bytes;
-	}
 }
 
 /* An attachment that the subpass lacks has no samples, so nothing is cleared. */
