@@ -51,6 +51,7 @@ static inline VkResult give_list(uint32_t *count, void *to, const void *from,
 
 /* A zeroed object that ends in a flexible array. */
 #define ALLOCATE_WITH(type, array, count) \
-	calloc(1, offsetof(type, array) + (count) * sizeof(((type *)0)->array[0]))
+	calloc(1, offsetof(type, array) + \
+			  (count) * sizeof(((type *)0)->array[0]))
 
 #endif

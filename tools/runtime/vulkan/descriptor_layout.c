@@ -62,7 +62,8 @@ static void place_bindings(VkDescriptorSetLayout layout)
 	for (uint32_t stride = sizeof(struct shader_sampled_image); stride;
 	     stride /= 2) {
 		for (uint32_t n = 0; n < layout->binding_count; n++) {
-			struct spirv_binding *place = &layout->bindings[n].place;
+			struct spirv_binding *place =
+				&layout->bindings[n].place;
 
 			if (place->stride != stride)
 				continue;
@@ -78,10 +79,9 @@ static void place_bindings(VkDescriptorSetLayout layout)
 	layout->bytes = roundup(layout->bytes, TYCHO_VIEW_ALIGN);
 }
 
-VkResult vkCreateDescriptorSetLayout(VkDevice device,
-				     const VkDescriptorSetLayoutCreateInfo *info,
-				     const VkAllocationCallbacks *allocator,
-				     VkDescriptorSetLayout *made)
+VkResult vkCreateDescriptorSetLayout(
+	VkDevice device, const VkDescriptorSetLayoutCreateInfo *info,
+	const VkAllocationCallbacks *allocator, VkDescriptorSetLayout *made)
 {
 	VkDescriptorSetLayout layout = ALLOCATE_WITH(
 		struct VkDescriptorSetLayout_T, bindings, info->bindingCount);

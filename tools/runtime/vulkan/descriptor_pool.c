@@ -74,7 +74,8 @@ static bool place_set(VkDescriptorPool pool, VkDescriptorSet set)
 	set->address = before ? before->address + before->bytes : start;
 	if (end - set->address < set->bytes)
 		return false;
-	set->cpu = (char *)gpu_buffer_cpu(pool->buffer) + (set->address - start);
+	set->cpu =
+		(char *)gpu_buffer_cpu(pool->buffer) + (set->address - start);
 	if (before)
 		TAILQ_INSERT_AFTER(&pool->sets, before, set, link);
 	else

@@ -140,9 +140,9 @@ VkResult vkCreateDescriptorUpdateTemplateKHR(
 	return VK_SUCCESS;
 }
 
-void vkDestroyDescriptorUpdateTemplateKHR(
-	VkDevice device, VkDescriptorUpdateTemplate template,
-	const VkAllocationCallbacks *allocator)
+void vkDestroyDescriptorUpdateTemplateKHR(VkDevice device,
+					  VkDescriptorUpdateTemplate template,
+					  const VkAllocationCallbacks *allocator)
 {
 	free(template);
 }

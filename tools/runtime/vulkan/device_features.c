@@ -36,10 +36,14 @@ struct feature_list {
 	VkBool32 values[6];
 };
 
-#define FEATURES(type, ...)                                                  \
-	{ VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type,                          \
-	  COUNT_OF(((VkBool32[]){ __VA_ARGS__ })),                           \
-	  { __VA_ARGS__ } }
+#define FEATURES(type, ...)                                      \
+	{                                                        \
+		VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type,        \
+			COUNT_OF(((VkBool32[]){ __VA_ARGS__ })), \
+		{                                                \
+			__VA_ARGS__                              \
+		}                                                \
+	}
 
 static const struct feature_list lists[] = {
 	FEATURES(CUSTOM_BORDER_COLOR_FEATURES_EXT, true, true),

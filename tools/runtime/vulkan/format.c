@@ -17,7 +17,8 @@ static bool is_storable(uint32_t hardware)
 		return false;
 	switch (TYCHO_FORMAT_LAYOUT(hardware)) {
 	case TYCHO_LAYOUT_16_16_16_16:
-		return kind == TYCHO_CHANNEL_FLOAT || tycho_format_is_integer(hardware);
+		return kind == TYCHO_CHANNEL_FLOAT ||
+		       tycho_format_is_integer(hardware);
 	case TYCHO_LAYOUT_8_8_8_8:
 	case TYCHO_LAYOUT_32:
 	case TYCHO_LAYOUT_32_32:
@@ -43,10 +44,9 @@ static VkFormatFeatureFlags image_features(const struct format *format)
 {
 	uint32_t hardware = format->planes[PLANE_MAIN] ?:
 				    format->planes[PLANE_STENCIL];
-	VkFormatFeatureFlags features = FEATURE(SAMPLED_IMAGE) |
-					FEATURE(BLIT_SRC) |
-					FEATURE(TRANSFER_SRC) |
-					FEATURE(TRANSFER_DST);
+	VkFormatFeatureFlags features =
+		FEATURE(SAMPLED_IMAGE) | FEATURE(BLIT_SRC) |
+		FEATURE(TRANSFER_SRC) | FEATURE(TRANSFER_DST);
 
 	if (!hardware || !tycho_format_is_valid(hardware))
 		return 0;
@@ -138,8 +138,8 @@ VkResult vkGetPhysicalDeviceImageFormatProperties(
 	if (flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT &&
 	    is_color(format_of(format)))
 		usage &= VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
-	if (!features || flags & unsupported || !allows_usage(features, usage) ||
-	    tiling > VK_IMAGE_TILING_LINEAR)
+	if (!features || flags & unsupported ||
+	    !allows_usage(features, usage) || tiling > VK_IMAGE_TILING_LINEAR)
 		return VK_ERROR_FORMAT_NOT_SUPPORTED;
 	*properties = (VkImageFormatProperties){
 		.maxExtent = { side, type == VK_IMAGE_TYPE_1D ? 1 : side,

@@ -211,7 +211,8 @@ static struct tycho_view describe_view(const VkImageViewCreateInfo *info,
 	view.width = first->extent.width;
 	view.height = first->extent.height;
 	view.shape = shapes[info->viewType];
-	view.levels = MIN(range->levelCount, image->levels - range->baseMipLevel);
+	view.levels =
+		MIN(range->levelCount, image->levels - range->baseMipLevel);
 	view.samples = image->samples;
 	if (view.shape == TYCHO_VIEW_3D)
 		view.depth = first->extent.depth;

@@ -144,10 +144,9 @@ VkResult vkCreateInstance(const VkInstanceCreateInfo *info,
 	if (!instance)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
 	set_loader_magic_value(instance);
-	result = enable_extensions(info->ppEnabledExtensionNames,
-				   info->enabledExtensionCount, false,
-				   &instance->extensions) ?:
-			 find_gpus(instance);
+	result =
+		enable_extensions(info->ppEnabledExtensionNames, info->enabledExtensionCount, false, &instance->extensions) ?:
+			find_gpus(instance);
 	if (result)
 		vkDestroyInstance(instance, allocator);
 	else

@@ -33,7 +33,8 @@ VkResult enable_extensions(const char *const *names, uint32_t count,
 			   bool of_device, uint64_t *bits);
 
 /* One line on standard error, for what a VkResult cannot say. Returns the result. */
-__attribute__((__format__(printf, 2, 3))) VkResult
-explain(VkResult result, const char *format, ...);
+__attribute__((__format__(printf, 2, 3))) VkResult explain(VkResult result,
+							   const char *format,
+							   ...);
 
 #endif

@@ -76,7 +76,8 @@ static VkResult import(VkDevice device, VkDeviceMemory memory,
 		return explain(VK_ERROR_INVALID_EXTERNAL_HANDLE,
 			       "the dma-buf has %zu bytes, not %lu",
 			       gpu_buffer_bytes(memory->buffer), bytes);
-	if (from->handleType == VK_EXTERNAL_MEMORY_HANDLE_TYPE_DMA_BUF_BIT_EXT) {
+	if (from->handleType ==
+	    VK_EXTERNAL_MEMORY_HANDLE_TYPE_DMA_BUF_BIT_EXT) {
 		fcntl(from->fd, F_SETFD, FD_CLOEXEC);
 		memory->dma_buf = from->fd;
 	} else {

@@ -18,11 +18,11 @@ static const struct spirv_shader shaders[OWN_PROGRAMS][SPIRV_STAGES] = {
 	[PROGRAM_COPY_QUERIES][SPIRV_COMPUTE] = SHADER(copy_queries),
 };
 
-#define BUFFER(index)                                   \
-	{ .set = 1,                                     \
-	  .binding = (index),                           \
-	  .count = 1,                                   \
-	  .is_dynamic = true,                           \
+#define BUFFER(index)                                       \
+	{ .set = 1,                                         \
+	  .binding = (index),                               \
+	  .count = 1,                                       \
+	  .is_dynamic = true,                               \
 	  .offset = (index) * sizeof(struct shader_buffer), \
 	  .stride = sizeof(struct shader_buffer) }
 

@@ -37,24 +37,24 @@ static VkImageAspectFlags cleared_aspects(VkAttachmentLoadOp main_plane,
 			0);
 }
 
-#define ATTACHMENT_OF(references, index, count)                       \
+#define ATTACHMENT_OF(references, index, count)                               \
 	((references) && (index) < (count) ? (references)[index].attachment : \
 					     VK_ATTACHMENT_UNUSED)
 
 /* The two versions of the structures have the same names for all that this reads. */
-#define READ_SLOTS(subpass, from)                                            \
-	do {                                                                 \
-		for (uint32_t s = 0; s < TYCHO_MAX_TARGETS; s++)             \
-			(subpass)->slots[s] = (struct slot){                 \
-				ATTACHMENT_OF((from)->pColorAttachments, s,  \
-					      (from)->colorAttachmentCount), \
+#define READ_SLOTS(subpass, from)                                             \
+	do {                                                                  \
+		for (uint32_t s = 0; s < TYCHO_MAX_TARGETS; s++)              \
+			(subpass)->slots[s] = (struct slot){                  \
+				ATTACHMENT_OF((from)->pColorAttachments, s,   \
+					      (from)->colorAttachmentCount),  \
 				ATTACHMENT_OF((from)->pResolveAttachments, s, \
-					      (from)->colorAttachmentCount), \
-			};                                                   \
-		(subpass)->slots[SLOT_DEPTH_STENCIL] = (struct slot){        \
+					      (from)->colorAttachmentCount),  \
+			};                                                    \
+		(subpass)->slots[SLOT_DEPTH_STENCIL] = (struct slot){         \
 			ATTACHMENT_OF((from)->pDepthStencilAttachment, 0, 1), \
-			VK_ATTACHMENT_UNUSED,                                \
-		};                                                           \
+			VK_ATTACHMENT_UNUSED,                                 \
+		};                                                            \
 	} while (0)
 
 /* Gives both, or neither. */

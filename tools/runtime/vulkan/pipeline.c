@@ -20,7 +20,8 @@ static void read_vertex_input(const VkPipelineVertexInputStateCreateInfo *input,
 	for (uint32_t n = 0; n < input->vertexAttributeDescriptionCount; n++) {
 		const VkVertexInputAttributeDescription *from =
 			&input->pVertexAttributeDescriptions[n];
-		struct spirv_attribute *to = &source->attributes[from->location];
+		struct spirv_attribute *to =
+			&source->attributes[from->location];
 
 		*to = format_of(from->format)->attribute;
 		to->is_per_instance = is_per_instance[from->binding];
@@ -36,8 +37,9 @@ static void number_targets(const VkGraphicsPipelineCreateInfo *info,
 {
 	const struct slot *slots =
 		info->renderPass->subpasses[info->subpass].slots;
-	bool needs_alpha = !info->pRasterizationState->rasterizerDiscardEnable &&
-			   info->pMultisampleState->alphaToCoverageEnable;
+	bool needs_alpha =
+		!info->pRasterizationState->rasterizerDiscardEnable &&
+		info->pMultisampleState->alphaToCoverageEnable;
 
 	for (int location = 0; location < TYCHO_MAX_TARGETS; location++) {
 		source->targets[location] = SPIRV_NO_TARGET;

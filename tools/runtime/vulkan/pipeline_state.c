@@ -17,9 +17,10 @@ SAME(VK_BLEND_OP_MAX, TYCHO_BLEND_MAX - TYCHO_BLEND_ADD);
 
 struct tycho_viewport convert_viewport(const VkViewport *viewport)
 {
-	return (struct tycho_viewport){ viewport->x,	    viewport->y,
-					viewport->width,    viewport->height,
-					viewport->minDepth, viewport->maxDepth };
+	return (struct tycho_viewport){
+		viewport->x,	  viewport->y,	      viewport->width,
+		viewport->height, viewport->minDepth, viewport->maxDepth
+	};
 }
 
 struct tycho_rectangle convert_rectangle(VkRect2D rectangle)
@@ -44,7 +45,8 @@ static void read_assembly(struct tycho_pipeline *state,
 		TOPOLOGY(LINE_LIST_WITH_ADJACENCY, LINES_ADJACENT),
 		TOPOLOGY(LINE_STRIP_WITH_ADJACENCY, LINE_STRIP_ADJACENT),
 		TOPOLOGY(TRIANGLE_LIST_WITH_ADJACENCY, TRIANGLES_ADJACENT),
-		TOPOLOGY(TRIANGLE_STRIP_WITH_ADJACENCY, TRIANGLE_STRIP_ADJACENT),
+		TOPOLOGY(TRIANGLE_STRIP_WITH_ADJACENCY,
+			 TRIANGLE_STRIP_ADJACENT),
 	};
 #undef TOPOLOGY
 
@@ -59,10 +61,11 @@ read_rasterization(VkPipeline pipeline,
 {
 	const VkPipelineRasterizationDepthClipStateCreateInfoEXT *clip = CHAINED(
 		info, PIPELINE_RASTERIZATION_DEPTH_CLIP_STATE_CREATE_INFO_EXT);
-	const VkPipelineRasterizationLineStateCreateInfoEXT *lines =
-		CHAINED(info, PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT);
-	const VkPipelineRasterizationProvokingVertexStateCreateInfoEXT *provoking =
-		CHAINED(info,
+	const VkPipelineRasterizationLineStateCreateInfoEXT *lines = CHAINED(
+		info, PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT);
+	const VkPipelineRasterizationProvokingVertexStateCreateInfoEXT
+		*provoking = CHAINED(
+			info,
 			PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT);
 	struct tycho_pipeline *state = &pipeline->state.hardware;
 
@@ -129,9 +132,8 @@ static void read_tests(struct draw_state *state,
 	state->hardware.stencil_faces[1] = convert_stencil(&info->back);
 }
 
-static struct tycho_blend convert_blend(VkBlendOp operation,
-					VkBlendFactor source,
-					VkBlendFactor target)
+static struct tycho_blend
+convert_blend(VkBlendOp operation, VkBlendFactor source, VkBlendFactor target)
 {
 #define FACTOR(vulkan, ours) [VK_BLEND_FACTOR_##vulkan] = TYCHO_BLEND_##ours
 #define FACTORS(vulkan, ours) \

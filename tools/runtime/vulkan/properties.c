@@ -216,7 +216,8 @@ void vkGetPhysicalDeviceProperties2KHR(VkPhysicalDevice gpu,
 		give_extended(gpu, out);
 }
 
-#define FAMILY(flags) { VK_QUEUE_TRANSFER_BIT | (flags), FAMILY_QUEUES, 64, { 1, 1, 1 } }
+#define FAMILY(flags) \
+	{ VK_QUEUE_TRANSFER_BIT | (flags), FAMILY_QUEUES, 64, { 1, 1, 1 } }
 
 static const VkQueueFamilyProperties families[FAMILIES] = {
 	[FAMILY_GRAPHICS] =

@@ -258,8 +258,8 @@ VkResult vkQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos,
 	if (!count && fence)
 		return queue_submit(queue, &nothing, syncobj);
 	/* Batches of a lost device still go through, for their signals. */
-	for (uint32_t n = 0;
-	     n < count && result != VK_ERROR_OUT_OF_HOST_MEMORY; n++)
+	for (uint32_t n = 0; n < count && result != VK_ERROR_OUT_OF_HOST_MEMORY;
+	     n++)
 		result = queue_submit(queue, &infos[n],
 				      n == count - 1 ? syncobj : 0);
 	return result;

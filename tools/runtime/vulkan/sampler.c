@@ -15,9 +15,11 @@ static uint8_t address_mode(VkSamplerAddressMode mode)
 {
 	static const uint8_t modes[] = {
 		[VK_SAMPLER_ADDRESS_MODE_REPEAT] = TYCHO_ADDRESS_WRAP,
-		[VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT] = TYCHO_ADDRESS_MIRROR,
+		[VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT] =
+			TYCHO_ADDRESS_MIRROR,
 		[VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE] = TYCHO_ADDRESS_CLAMP,
-		[VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER] = TYCHO_ADDRESS_BORDER,
+		[VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER] =
+			TYCHO_ADDRESS_BORDER,
 		[VK_SAMPLER_ADDRESS_MODE_MIRROR_CLAMP_TO_EDGE] =
 			TYCHO_ADDRESS_MIRROR_ONCE,
 	};
@@ -57,7 +59,8 @@ VkResult vkCreateSampler(VkDevice device, const VkSamplerCreateInfo *info,
 				   address_mode(info->addressModeV),
 				   address_mode(info->addressModeW) },
 		.compare = info->compareEnable ? info->compareOp : 0,
-		.level_bias = in_level_steps(info->mipLodBias, TYCHO_MAX_LEVEL_BIAS),
+		.level_bias =
+			in_level_steps(info->mipLodBias, TYCHO_MAX_LEVEL_BIAS),
 		.min_level = in_level_steps(info->minLod, MAX_LEVEL),
 		.max_level = in_level_steps(info->maxLod, MAX_LEVEL),
 	};

@@ -97,7 +97,8 @@ static VkResult import_payload(VkDevice device, struct payload *payload, int fd,
 	if (fd >= 0)
 		close(fd);
 	replace_syncobj(device,
-			is_temporary ? &payload->temporary : &payload->permanent,
+			is_temporary ? &payload->temporary :
+				       &payload->permanent,
 			syncobj);
 	return VK_SUCCESS;
 }
@@ -131,10 +132,9 @@ static VkResult wait_for(VkDevice device, uint32_t *syncobjs,
 
 	if (__atomic_load_n(&device->is_lost, __ATOMIC_ACQUIRE))
 		timeout_ns = 0;
-	err = drmSyncobjTimelineWait(device->fd, syncobjs, (uint64_t *)points,
-				     count,
-				     timeout_ns ? deadline_after(timeout_ns) : 0,
-				     flags, NULL);
+	err = drmSyncobjTimelineWait(
+		device->fd, syncobjs, (uint64_t *)points, count,
+		timeout_ns ? deadline_after(timeout_ns) : 0, flags, NULL);
 	if (err && err != -ETIME)
 		return device_lose(device, strerror(-err));
 	return device_status(device) ?: err ? VK_TIMEOUT : VK_SUCCESS;
@@ -198,19 +198,19 @@ VkResult vkGetFenceStatus(VkDevice device, VkFence fence)
 
 VkResult vkImportFenceFdKHR(VkDevice device, const VkImportFenceFdInfoKHR *info)
 {
-	return import_payload(
-		device, &info->fence->payload, info->fd,
-		info->handleType == VK_EXTERNAL_FENCE_HANDLE_TYPE_SYNC_FD_BIT,
-		info->flags & VK_FENCE_IMPORT_TEMPORARY_BIT);
+	return import_payload(device, &info->fence->payload, info->fd,
+			      info->handleType ==
+				      VK_EXTERNAL_FENCE_HANDLE_TYPE_SYNC_FD_BIT,
+			      info->flags & VK_FENCE_IMPORT_TEMPORARY_BIT);
 }
 
 VkResult vkGetFenceFdKHR(VkDevice device, const VkFenceGetFdInfoKHR *info,
 			 int *fd)
 {
-	return export_payload(
-		device, &info->fence->payload,
-		info->handleType == VK_EXTERNAL_FENCE_HANDLE_TYPE_SYNC_FD_BIT,
-		fd);
+	return export_payload(device, &info->fence->payload,
+			      info->handleType ==
+				      VK_EXTERNAL_FENCE_HANDLE_TYPE_SYNC_FD_BIT,
+			      fd);
 }
 
 void vkGetPhysicalDeviceExternalFencePropertiesKHR(
@@ -235,8 +235,9 @@ static const VkSemaphoreTypeCreateInfo *timeline_of(const void *info)
 	const VkSemaphoreTypeCreateInfo *type =
 		CHAINED(info, SEMAPHORE_TYPE_CREATE_INFO);
 
-	return type && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE ? type :
-									   NULL;
+	return type && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE ?
+		       type :
+		       NULL;
 }
 
 static VkResult signal_timeline(VkDevice device, VkSemaphore semaphore,
@@ -326,7 +327,8 @@ VkResult vkImportSemaphoreFdKHR(VkDevice device,
 {
 	return import_payload(
 		device, &info->semaphore->payload, info->fd,
-		info->handleType == VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT,
+		info->handleType ==
+			VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT,
 		info->flags & VK_SEMAPHORE_IMPORT_TEMPORARY_BIT);
 }
 
@@ -335,7 +337,8 @@ VkResult vkGetSemaphoreFdKHR(VkDevice device,
 {
 	return export_payload(
 		device, &info->semaphore->payload,
-		info->handleType == VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT,
+		info->handleType ==
+			VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT,
 		fd);
 }
 

@@ -36,7 +36,8 @@ void vkCmdPushConstants(VkCommandBuffer buffer, VkPipelineLayout layout,
 	struct shader_parameters *parameters = buffer->bound.parameters;
 
 	if (stages & VK_SHADER_STAGE_ALL_GRAPHICS)
-		memcpy(parameters[VK_PIPELINE_BIND_POINT_GRAPHICS].push_constants +
+		memcpy(parameters[VK_PIPELINE_BIND_POINT_GRAPHICS]
+				       .push_constants +
 			       offset,
 		       values, bytes);
 	if (stages & VK_SHADER_STAGE_COMPUTE_BIT)

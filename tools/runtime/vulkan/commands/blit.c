@@ -51,9 +51,10 @@ static void record_own_draw(VkCommandBuffer buffer, const struct own_draw *own)
 	*state = command.program->interface.state;
 	state->flags = TYCHO_PIPELINE_SCISSOR;
 	state->scissor = own->area;
-	state->viewport = (struct tycho_viewport){ own->area.x, own->area.y,
-						   own->area.width,
-						   own->area.height, 0, 1 };
+	state->viewport = (struct tycho_viewport){
+		own->area.x,	  own->area.y, own->area.width,
+		own->area.height, 0,	       1
+	};
 	memcpy(command.parameters.push_constants, &own->constants,
 	       sizeof(own->constants));
 	RECORD(buffer, COMMAND_TARGETS, targets);
@@ -91,7 +92,8 @@ void record_resolve(VkCommandBuffer buffer, const struct image_level *to,
 		*to,
 		area,
 		upload(buffer, &source, sizeof(source)),
-		{ .resolve = { shift, tycho_format_is_integer(from->surface.format) } },
+		{ .resolve = { shift, tycho_format_is_integer(
+					      from->surface.format) } },
 	};
 
 	record_own_draw(buffer, &draw);
@@ -160,12 +162,14 @@ static void blit_layer(VkCommandBuffer buffer, VkImage from, VkImage to,
 	struct shader_sampled_image source = source_of(&level, from->format);
 	VkExtent3D size = level.extent;
 	struct mapping x = map_axis(s[0].x, s[1].x, d[0].x, d[1].x, size.width);
-	struct mapping y = map_axis(s[0].y, s[1].y, d[0].y, d[1].y, size.height);
+	struct mapping y =
+		map_axis(s[0].y, s[1].y, d[0].y, d[1].y, size.height);
 	struct mapping z = map_axis(s[0].z, s[1].z, d[0].z, d[1].z, size.depth);
 	struct own_draw draw = {
 		.program = PROGRAM_BLIT_2D,
 		.area = { x.start, y.start, x.count, y.count },
-		.constants.blit = { { x.scale, y.scale }, { x.shift, y.shift } },
+		.constants.blit = { { x.scale, y.scale },
+				    { x.shift, y.shift } },
 	};
 
 	if (size.depth > 1) {

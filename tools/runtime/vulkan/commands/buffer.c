@@ -24,7 +24,7 @@ static void *extend(VkCommandBuffer buffer, size_t bytes)
 {
 	size_t total = buffer->bytes + bytes;
 
-	if (total > buffer->room) {
+	if (!buffer->commands || total > buffer->room) {
 		char *grown = realloc(buffer->commands, 2 * total);
 
 		if (!grown) {
@@ -72,10 +72,10 @@ void record_share(VkCommandBuffer buffer, VkDeviceMemory memory, bool writes)
 static struct upload_block *add_block(VkCommandBuffer buffer)
 {
 	struct upload_block *block = calloc(1, sizeof(*block));
-	VkResult result =
-		block ? device_allocate(buffer->device, UPLOAD_BLOCK_BYTES, 0,
-					&block->buffer) :
-			VK_ERROR_OUT_OF_HOST_MEMORY;
+	VkResult result = block ? device_allocate(buffer->device,
+						  UPLOAD_BLOCK_BYTES, 0,
+						  &block->buffer) :
+				  VK_ERROR_OUT_OF_HOST_MEMORY;
 
 	if (result) {
 		free(block);

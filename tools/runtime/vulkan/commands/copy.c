@@ -60,7 +60,8 @@ static struct tycho_copy_end image_end(VkImage image, enum plane_index plane,
 
 	return (struct tycho_copy_end){
 		level.surface.address +
-			(uint64_t)blocks_of(format, at.y) * level.surface.pitch +
+			(uint64_t)blocks_of(format, at.y) *
+				level.surface.pitch +
 			(uint64_t)blocks_of(format, at.x) *
 				block_bytes(image, plane),
 		level.surface.pitch,
@@ -120,10 +121,10 @@ static struct tycho_copy buffer_to_image(VkBuffer data, VkImage image,
 	struct tycho_copy copy =
 		box_of(image, plane, region->imageExtent, which->layerCount);
 
-	copy.from = (struct tycho_copy_end){ data->address +
-						     region->bufferOffset,
-					     slice.row_bytes,
-					     slice.row_bytes * slice.rows };
+	copy.from =
+		(struct tycho_copy_end){ data->address + region->bufferOffset,
+					 slice.row_bytes,
+					 slice.row_bytes * slice.rows };
 	copy.to = image_end(image, plane, which, region->imageOffset);
 	return copy;
 }

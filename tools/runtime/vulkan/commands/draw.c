@@ -7,11 +7,11 @@
 static void apply_dynamic_state(struct tycho_pipeline *state, uint32_t bits,
 				const struct tycho_pipeline *dynamic)
 {
-#define TAKE(name, field)                                         \
-	do {                                                      \
-		if (bits & 1 << VK_DYNAMIC_STATE_##name)          \
-			memcpy(&state->field, &dynamic->field,    \
-			       sizeof(state->field));             \
+#define TAKE(name, field)                                      \
+	do {                                                   \
+		if (bits & 1 << VK_DYNAMIC_STATE_##name)       \
+			memcpy(&state->field, &dynamic->field, \
+			       sizeof(state->field));          \
 	} while (0)
 	TAKE(VIEWPORT, viewport);
 	TAKE(SCISSOR, scissor);
@@ -35,7 +35,8 @@ static void record_draw(VkCommandBuffer buffer, struct gpu_draw draw,
 		.program = &pipeline->program,
 		.state = pipeline->state,
 		.draw = draw,
-		.parameters = bound->parameters[VK_PIPELINE_BIND_POINT_GRAPHICS],
+		.parameters =
+			bound->parameters[VK_PIPELINE_BIND_POINT_GRAPHICS],
 	};
 	struct tycho_pipeline *state = &command.state.hardware;
 
@@ -64,8 +65,8 @@ void vkCmdDraw(VkCommandBuffer buffer, uint32_t vertices, uint32_t instances,
 	       uint32_t first, uint32_t first_instance)
 {
 	record_draw(buffer,
-		    (struct gpu_draw){ .counts = { vertices, instances, first, 0,
-						   first_instance } },
+		    (struct gpu_draw){ .counts = { vertices, instances, first,
+						   0, first_instance } },
 		    false);
 }
 

@@ -17,7 +17,8 @@ void job_wait(struct job *job, uint32_t syncobj, uint64_t point)
 
 void job_signal(struct job *job, uint32_t syncobj, uint64_t point)
 {
-	job->error = job->error ?:
+	job->error =
+		job->error ?:
 			     gpu_queue_signal_syncobj(job->queue, syncobj, point);
 }
 
@@ -95,17 +96,19 @@ static void draw_view(struct job *job, const struct draw_command *command,
 		       &pipeline.layer_pitches[TYCHO_LAYER_PITCH_STENCIL],
 		       &targets->stencil, view);
 	draw.pipeline = &pipeline;
-	draw.vertex = (struct gpu_shader)GPU_SHADER(kernels[SPIRV_VERTEX], args);
+	draw.vertex =
+		(struct gpu_shader)GPU_SHADER(kernels[SPIRV_VERTEX], args);
 	draw.geometry =
 		(struct gpu_shader)GPU_SHADER(kernels[SPIRV_GEOMETRY], args);
-	draw.pixel = (struct gpu_shader)GPU_SHADER(kernels[SPIRV_FRAGMENT], args);
+	draw.pixel =
+		(struct gpu_shader)GPU_SHADER(kernels[SPIRV_FRAGMENT], args);
 	added(job, gpu_queue_draw(job->queue, &draw));
 }
 
 static void add_draw(struct job *job, const struct draw_command *command)
 {
-	for (uint32_t views = job->targets->view_mask ?: 1; views && !job->error;
-	     views &= views - 1)
+	for (uint32_t views = job->targets->view_mask ?: 1;
+	     views && !job->error; views &= views - 1)
 		draw_view(job, command, __builtin_ctz(views));
 }
 
@@ -138,7 +141,8 @@ static void clear_layer(struct job *job, const struct clear_command *command,
 			      layer, rect, what->clearValue.color);
 	if (what->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT)
 		clear_surface(job, &targets->depth, layer, rect,
-			      (VkClearColorValue){ .float32[0] = value->depth });
+			      (VkClearColorValue){ .float32[0] =
+							   value->depth });
 	if (what->aspectMask & VK_IMAGE_ASPECT_STENCIL_BIT)
 		clear_surface(job, &targets->stencil, layer, rect,
 			      (VkClearColorValue){
@@ -193,8 +197,9 @@ static void add_command(struct job *job, const struct command *command)
 		added(job, gpu_queue_copy_box(job->queue, body));
 		break;
 	case COMMAND_WRITE:
-		added(job, gpu_queue_packets(job->queue, body,
-					     sizeof(struct tycho_packet_write)));
+		added(job,
+		      gpu_queue_packets(job->queue, body,
+					sizeof(struct tycho_packet_write)));
 		break;
 	case COMMAND_TIMESTAMP:
 		added(job, gpu_queue_timestamp(job->queue, command->body[0]));

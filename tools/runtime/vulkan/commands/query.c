@@ -39,8 +39,9 @@ VkResult vkCreateQueryPool(VkDevice device, const VkQueryPoolCreateInfo *info,
 	pool = malloc(sizeof(*pool));
 	if (!pool)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	result = device_allocate(device, info->queryCount * sizeof(struct query),
-				 0, &pool->buffer);
+	result = device_allocate(device,
+				 info->queryCount * sizeof(struct query), 0,
+				 &pool->buffer);
 	if (result)
 		free(pool);
 	else

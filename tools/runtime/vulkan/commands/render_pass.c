@@ -49,7 +49,8 @@ static void begin_subpass(VkCommandBuffer buffer, const struct subpass *subpass)
 		if (!aspects || !slot->new_views)
 			continue;
 		clear = (struct clear_command){
-			{ aspects, s, pass->attachments[slot->attachment].clear },
+			{ aspects, s,
+			  pass->attachments[slot->attachment].clear },
 			{ rect_of(pass->area), 0, pass->layers },
 			slot->new_views,
 		};
@@ -180,7 +181,8 @@ static void clear_range(VkCommandBuffer buffer, VkImage image,
 		const struct targets targets = {
 			.colors[0] = main_plane,
 			.depth = main_plane,
-			.stencil = image_level(image, PLANE_STENCIL, level, layer),
+			.stencil =
+				image_level(image, PLANE_STENCIL, level, layer),
 		};
 		VkExtent3D size = main_plane.surface.format ?
 					  main_plane.extent :

@@ -25,7 +25,8 @@ uint32_t kms_property(int fd, uint32_t object, const char *name,
 	uint32_t id = 0;
 
 	for (uint32_t n = 0; all && n < all->count_props && !id; n++) {
-		drmModePropertyRes *each = drmModeGetProperty(fd, all->props[n]);
+		drmModePropertyRes *each =
+			drmModeGetProperty(fd, all->props[n]);
 
 		if (each && !strcmp(each->name, name))
 			id = each->prop_id;
@@ -169,7 +170,8 @@ VkResult vkCreateDisplayModeKHR(VkPhysicalDevice gpu, VkDisplayKHR display,
 	const VkDisplayModeParametersKHR *wanted = &info->parameters;
 
 	for (uint32_t n = 0; n < display->mode_count; n++) {
-		VkDisplayModeParametersKHR has = parameters_of(&display->modes[n]);
+		VkDisplayModeParametersKHR has =
+			parameters_of(&display->modes[n]);
 
 		if (has.visibleRegion.width == wanted->visibleRegion.width &&
 		    has.visibleRegion.height == wanted->visibleRegion.height &&

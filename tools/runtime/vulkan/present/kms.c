@@ -182,11 +182,12 @@ static VkResult present(VkSwapchainKHR chain, struct swapchain_image *image,
 				     drawn) < 0)
 		err = -ENOMEM;
 	else
-		err = drmModeAtomicCommit(surface->fd, request,
-					  DRM_MODE_ATOMIC_NONBLOCK |
-						  DRM_MODE_ATOMIC_ALLOW_MODESET |
-						  DRM_MODE_PAGE_FLIP_EVENT,
-					  surface);
+		err = drmModeAtomicCommit(
+			surface->fd, request,
+			DRM_MODE_ATOMIC_NONBLOCK |
+				DRM_MODE_ATOMIC_ALLOW_MODESET |
+				DRM_MODE_PAGE_FLIP_EVENT,
+			surface);
 	drmModeAtomicSetCursor(request, common);
 	if (err)
 		return explain(VK_ERROR_SURFACE_LOST_KHR, "cannot flip: %s",
@@ -210,11 +211,9 @@ static const struct window_system kms = {
 	.destroy = destroy,
 };
 
-VkResult
-vkCreateDisplayPlaneSurfaceKHR(VkInstance instance,
-			       const VkDisplaySurfaceCreateInfoKHR *info,
-			       const VkAllocationCallbacks *allocator,
-			       VkSurfaceKHR *made)
+VkResult vkCreateDisplayPlaneSurfaceKHR(
+	VkInstance instance, const VkDisplaySurfaceCreateInfoKHR *info,
+	const VkAllocationCallbacks *allocator, VkSurfaceKHR *made)
 {
 	struct kms_surface *surface = calloc(1, sizeof(*surface));
 

@@ -60,7 +60,8 @@ VkResult vkCreateSwapchainKHR(VkDevice device,
 	chain = calloc(1, sizeof(*chain));
 	if (!chain)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	*chain = (struct VkSwapchainKHR_T){ device, surface, info->imageExtent };
+	*chain =
+		(struct VkSwapchainKHR_T){ device, surface, info->imageExtent };
 	if (drmSyncobjCreate(device->fd, 0, &chain->syncobj))
 		result = VK_ERROR_OUT_OF_HOST_MEMORY;
 	while (!result && chain->image_count < MIN(info->minImageCount,
@@ -186,8 +187,9 @@ VkResult vkQueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 
 	for (uint32_t n = 0; n < info->swapchainCount; n++) {
 		VkResult result = fenced ?:
-					  present(info->pSwapchains[n],
-						  info->pImageIndices[n], drawn);
+					   present(info->pSwapchains[n],
+						   info->pImageIndices[n],
+						   drawn);
 
 		if (info->pResults)
 			info->pResults[n] = result;
