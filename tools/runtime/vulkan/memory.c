@@ -262,8 +262,11 @@ VkResult vkCreateBufferView(VkDevice device, const VkBufferViewCreateInfo *info,
 			    VkBufferView *made)
 {
 	const struct format *format = format_of(info->format);
-	uint32_t hardware = format->planes[PLANE_MAIN];
+	uint32_t texel_bytes = tycho_format_bytes(format->planes[PLANE_MAIN]);
 
+	if (!format->planes[PLANE_MAIN] || !texel_bytes)
+		return explain(VK_ERROR_FORMAT_NOT_SUPPORTED,
+			       "no buffer view can have format %d", info->format);
 	*made = malloc(sizeof(**made));
 	if (!*made)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -272,7 +275,7 @@ VkResult vkCreateBufferView(VkDevice device, const VkBufferViewCreateInfo *info,
 	(*made)->view.shape = TYCHO_VIEW_1D;
 	(*made)->view.width =
 		range_bytes(info->buffer, info->offset, info->range) /
-		tycho_format_bytes(hardware);
+		texel_bytes;
 	return VK_SUCCESS;
 }
 

@@ -16,7 +16,7 @@ foreach file : ['blit_2d.frag', 'blit_3d.frag', 'copy_queries.comp', 'cover.vert
   own_shaders += custom_target(
     input: 'shaders' / file,
     output: file + '.h',
-    command: [glslang, '--quiet', '-V', '--vn', file.split('.')[0], '-o', '@OUTPUT@', '@INPUT@'],
+    command: [glslang, '--quiet', '-V', '-x', '-o', '@OUTPUT@', '@INPUT@'],
   )
 endforeach
 

@@ -1,11 +1,25 @@
 // SPDX-License-Identifier: MIT
 #include "runtime/vulkan/device.h"
 
+static const uint32_t blit_2d[] = {
 #include "blit_2d.frag.h"
+};
+
+static const uint32_t blit_3d[] = {
 #include "blit_3d.frag.h"
+};
+
+static const uint32_t copy_queries[] = {
 #include "copy_queries.comp.h"
+};
+
+static const uint32_t cover[] = {
 #include "cover.vert.h"
+};
+
+static const uint32_t resolve[] = {
 #include "resolve.frag.h"
+};
 
 #define SHADER(words) { words, sizeof(words), "main" }
 #define DRAWS(fragment) \

@@ -22,10 +22,8 @@ static uint32_t access_of(const struct share_command *share)
 	return share->writes ? DMA_BUF_SYNC_WRITE : DMA_BUF_SYNC_READ;
 }
 
-static int fail(const char *step)
+static int fail(const char *step, int err)
 {
-	int err = errno ?: EIO;
-
 	explain(VK_ERROR_DEVICE_LOST, "cannot %s a dma-buf's fences: %s", step,
 		strerror(err));
 	return -err;
@@ -40,14 +38,14 @@ static int add_use(struct job *job, const struct share_command *share)
 	VkResult result;
 
 	if (!uses)
-		return fail("note");
+		return fail("note", ENOMEM);
 	job->uses = uses;
 	if (drmIoctl(share->dma_buf, DMA_BUF_IOCTL_EXPORT_SYNC_FILE, &fences))
-		return fail("read");
+		return fail("read", errno);
 	result = syncobj_from_file(job->device, fences.fd, &syncobj);
 	close(fences.fd);
 	if (result)
-		return fail("import");
+		return fail("import", ENOMEM);
 	uses[job->use_count++] = (struct shared_use){ *share, syncobj };
 	return gpu_queue_wait_syncobj(job->queue, syncobj, 0);
 }
@@ -67,12 +65,12 @@ static int leave_fence(const struct job *job, uint32_t syncobj)
 	int err = 0;
 
 	if (drmSyncobjExportSyncFile(job->device->fd, syncobj, &fence.fd))
-		return fail("export");
+		return fail("export", errno);
 	for (size_t n = 0; n < job->use_count && !err; n++) {
 		fence.flags = access_of(&job->uses[n].share);
 		if (drmIoctl(job->uses[n].share.dma_buf,
 			     DMA_BUF_IOCTL_IMPORT_SYNC_FILE, &fence))
-			err = fail("add to");
+			err = fail("add to", errno);
 	}
 	close(fence.fd);
 	return err;
