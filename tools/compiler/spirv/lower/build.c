@@ -48,7 +48,7 @@ struct operand as_predicate(struct lowering *l, struct operand scalar)
 			      scalar;
 }
 
-struct operand join_words(struct lowering *l, const struct operand *words,
+struct operand join_into_one(struct lowering *l, const struct operand *words,
 			  unsigned int count)
 {
 	struct operand pair, third, fourth;

@@ -142,7 +142,7 @@ static void lower_fetch(struct lowering *l)
 	for (unsigned int n = 0; o.offset && n < count_axes(image->type); n++)
 		at[n] = emit(l, IADD, 0, at[n], o.offset[n]);
 	define_texel(l,
-		     emit(l, SAMPLE_FETCH, 0, join_words(l, at, CHANNELS),
+		     emit(l, SAMPLE_FETCH, 0, join_into_one(l, at, CHANNELS),
 			  image->words[HANDLE_VIEW], level ? *level : imm(0)));
 }
 
@@ -216,7 +216,7 @@ static void lower_write(struct lowering *l)
 	encode_channels(l, coordinates_at(l, 2, format->channels),
 			format->channels, format->kind, format->bits, words);
 	store.in[0] = p.texel;
-	store.in[1] = join_words(l, words, count);
+	store.in[1] = join_into_one(l, words, count);
 	store.in[GUARD] = unless_helper(l, p.is_inside);
 	emit_instruction(l, store);
 }

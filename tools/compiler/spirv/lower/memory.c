@@ -179,7 +179,7 @@ void store_to_memory(struct lowering *l, const struct spirv_pointer *p,
 		run = run_length(p, offsets + n, count - n);
 		i = begin_access(l, &t, t.store, offsets[n], run);
 		i.is_volatile = p->is_volatile && t.atomic;
-		i.in[1] = join_words(l, words + n, run);
+		i.in[1] = join_into_one(l, words + n, run);
 		emit_instruction(l, i);
 	}
 }

@@ -34,7 +34,7 @@ static struct lookup begin_lookup(struct lowering *l, bool compares,
 				       given[n];
 	if (has_layer)
 		at[LAYER] = given[axes];
-	k.position = join_words(l, at, CHANNELS);
+	k.position = join_into_one(l, at, CHANNELS);
 	if (compares)
 		k.reference = as_word(l, *spirv_words(l->module, 2, 1));
 	if (compares && is_projected)
@@ -64,7 +64,7 @@ static struct operand level_of_gradient(struct lowering *l,
 	for (unsigned int n = 0; n < CHANNELS; n++)
 		step[n] = n < count_axes(k->image) ? gradient[n] : imm(0);
 	return emit(l, SAMPLE_GRADIENT, 0, k->position, k->view,
-		    join_words(l, step, CHANNELS));
+		    join_into_one(l, step, CHANNELS));
 }
 
 static int32_t constant_offsets(struct lowering *l, const struct lookup *k,
