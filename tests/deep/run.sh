@@ -8,7 +8,8 @@
 set -eu
 
 all_parts='stress kernel kunit ioctls nonsense reload policies igt asan tsan fuzz'
-all_parts="$all_parts pci vfio iommu newest newest-vfio samples opencl piglit install"
+all_parts="$all_parts pci vfio iommu newest newest-vfio samples opencl piglit"
+all_parts="$all_parts vulkan glmark2 glsl install"
 guest_tests=${TESTS:-guest kernel-}
 carrier=ivshmem
 
@@ -101,6 +102,9 @@ part_policies() { on_debug_kernel policy-reload; }
 part_newest() { on_newest_kernel ivshmem; }
 part_newest_vfio() { on_newest_kernel vfio-user; }
 part_piglit() { run_tests deep-piglit; }
+part_vulkan() { run_tests deep-vulkan; }
+part_glmark2() { run_tests deep-glmark2; }
+part_glsl() { run_tests deep-glsl; }
 part_install() { run_tests deep-install; }
 
 # Debian 12 packages only IGT's tools. An ivshmem device has no reset to test.
