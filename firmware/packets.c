@@ -60,7 +60,8 @@ static const struct {
 				 PREEMPT_BITS, TYCHO_ENGINE_LOAD,
 				 TYCHO_MODE_COMPUTE },
 	[TYCHO_PACKET_DISPATCH] = { sizeof(struct tycho_packet_dispatch),
-				    PREEMPT_BITS | TYCHO_LAUNCH_FLAGS,
+				    PREEMPT_BITS | TYCHO_LAUNCH_OPEN |
+					    TYCHO_LAUNCH_EARLY,
 				    TYCHO_ENGINE_LOAD, TYCHO_MODE_COMPUTE },
 };
 

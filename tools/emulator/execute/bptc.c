@@ -111,10 +111,10 @@ static int take_weight(struct fields *fields, unsigned int width,
 {
 	unsigned int before =
 		texel.number * width -
-		count_bits(texel.anchors & low_bits(texel.number));
+		count_bits(texel.anchors & (BIT(texel.number) - 1));
+	bool is_anchor = texel.anchors & BIT(texel.number);
 	uint32_t most = low_bits(width);
-	uint32_t index = (uint32_t)(fields->bits >> before) &
-			 most >> (texel.anchors >> texel.number & 1);
+	uint32_t index = (uint32_t)(fields->bits >> before) & most >> is_anchor;
 
 	fields->bits >>= BLOCK_TEXELS * width - count_bits(texel.anchors);
 	return (int)(((index << WEIGHT_BITS) + most / 2) / most);
@@ -195,14 +195,17 @@ union texel bc7_texel(const void *block, unsigned int number)
 	weights[1] = mode->second_index ?
 			     take_weight(&fields, mode->second_index, place) :
 			     weights[0];
-	for (unsigned int n = 0; n < CHANNELS; n++) {
-		/* A rotation of 1, 2 or 3 swaps alpha with red, green or blue. */
-		unsigned int from = n + 1 == rotation	   ? ALPHA :
-				    n == ALPHA && rotation ? rotation - 1 :
-							     n;
-
+	for (unsigned int n = 0; n < CHANNELS; n++)
 		texel.words[n] = interpolate(
-			ends[from], weights[(from == ALPHA) ^ selection]);
+			ends[n], weights[(n == ALPHA) != selection]);
+	/* A rotation of 1, 2 or 3 swaps alpha with red, green or blue. */
+	for (unsigned int n = 0; n < ALPHA; n++) {
+		uint32_t word = texel.words[n];
+
+		if (rotation == n + 1) {
+			texel.words[n] = texel.words[ALPHA];
+			texel.words[ALPHA] = word;
+		}
 	}
 	return texel;
 }

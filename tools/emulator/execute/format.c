@@ -52,7 +52,7 @@ FORCE_INLINE float unpack_real(uint32_t kind, uint32_t bits, uint32_t width)
 				   (float)low_bits(width - 1),
 			   -1);
 	/* Floats of 10 and 11 bits are halves without the sign and the last bits. */
-	return from_half(width == 16 ? bits : bits << (15 - width));
+	return from_half(width == 16 ? bits : (uint64_t)bits << 15 >> width);
 }
 
 static union texel unpack_shared_exponent(uint32_t word)
@@ -115,17 +115,20 @@ FORCE_INLINE union texel unpack(enum tycho_layout layout, uint32_t format,
 }
 
 /* Each layout gets a copy of the code, in which the widths are constants. */
+#define UNPACKER(name, ...)                                                   \
+	static union texel unpack_##name(uint32_t format, const void *memory) \
+	{                                                                     \
+		return unpack(TYCHO_LAYOUT_##name, format, memory);           \
+	}
+TYCHO_LAYOUTS(UNPACKER)
+
 union texel format_unpack(uint32_t format, const void *memory)
 {
-	switch (TYCHO_FORMAT_LAYOUT(format)) {
-#define UNPACK(name, ...)         \
-	case TYCHO_LAYOUT_##name: \
-		return unpack(TYCHO_LAYOUT_##name, format, memory);
-		TYCHO_LAYOUTS(UNPACK)
-#undef UNPACK
-	default:
-		return format_blank(format);
-	}
+#define UNPACKER_NAME(name, ...) unpack_##name,
+	static union texel (*const unpackers[])(
+		uint32_t, const void *) = { TYCHO_LAYOUTS(UNPACKER_NAME) };
+
+	return unpackers[TYCHO_FORMAT_LAYOUT(format)](format, memory);
 }
 
 /* NaN becomes 0. */
@@ -165,9 +168,10 @@ static uint32_t pack_channel(uint32_t kind, uint32_t word, uint32_t width)
 	case TYCHO_CHANNEL_SNORM:
 		return lrint(clamp(value, -1, 1) * (double)most_signed);
 	default:
-		if (width == 16)
-			return to_half(value, TYCHO_ROUND_NEAREST_EVEN);
-		return width == 32 ? word : pack_unsigned_float(value, width);
+		if (width == 10 || width == 11)
+			return pack_unsigned_float(value, width);
+		return width == 16 ? to_half(value, TYCHO_ROUND_NEAREST_EVEN) :
+				     word;
 	}
 }
 

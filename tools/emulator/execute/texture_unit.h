@@ -69,7 +69,9 @@ FORCE_INLINE const uint8_t *find_texels(const struct issue *issue,
 /* Where the order of reads can show, every path goes a quad at a time. */
 FORCE_INLINE int lanes_at_a_time(const struct issue *issue, const void *texels)
 {
-	return texels && !issue->sm->timed ? CHUNK_LANES : 4;
+	if (!texels || issue->sm->timed)
+		return 4;
+	return CHUNK_LANES;
 }
 
 /* Volatile keeps the compiler from gathers and inserts, which are slower. */
