@@ -2,6 +2,7 @@
 /* Microbenchmarks in device time, against the boards' peaks. */
 #include "lab.h"
 #include "tycho_graphics.h"
+#include "tycho_view.h"
 
 static double share_of_peak(int chip, unsigned int chains)
 {
@@ -237,6 +238,37 @@ static void the_texture_cache_reads_each_texel_once(void **state)
 	assert_int_equal(bytes_for_a_texture("texture_cache_kib=0"), 10 * 4096);
 }
 
+static uint64_t bytes_for_a_view(const char *setting)
+{
+	struct lab *lab = lab_open(GT200, "sms=1", setting);
+	struct code *code = &lab->code;
+	uint64_t bytes;
+
+	*(struct tycho_view *)lab->data.cpu = (struct tycho_view){
+		.address = lab->data.address + 4096,
+		.width = 1024,
+		.height = 1,
+		.depth = 1,
+		.layers = 1,
+		.format = TYCHO_FORMAT(TYCHO_LAYOUT_32, TYCHO_CHANNEL_FLOAT),
+		.levels = 1,
+		.samples = 1,
+	};
+	code_thread_index(code, 0);
+	EMIT(code, AND, 0, R(0), IMM(1023));
+	EMIT(code, MOV, 3, IMM(0));
+	EMIT(code, SAMPLE_FETCH, 4, R(0), PARAM(0), IMM(0));
+	bytes = lab_run(lab, 40, 256).memory_bytes;
+	lab_close(lab);
+	return bytes;
+}
+
+static void views_go_through_the_texture_cache_too(void **state)
+{
+	assert_int_equal(bytes_for_a_view("texture_cache_kib=8"), 4096);
+	assert_int_equal(bytes_for_a_view("texture_cache_kib=0"), 10 * 4096);
+}
+
 static void old_chips_multiply_and_divide_slowly(void **state)
 {
 	struct lab *lab = lab_open(G80);
@@ -262,6 +294,7 @@ int main(void)
 		cmocka_unit_test(resident_warps_hide_sixteen_cycles_each),
 		cmocka_unit_test(each_level_of_memory_has_its_latency),
 		cmocka_unit_test(the_texture_cache_reads_each_texel_once),
+		cmocka_unit_test(views_go_through_the_texture_cache_too),
 		cmocka_unit_test(old_chips_multiply_and_divide_slowly),
 	};
 
