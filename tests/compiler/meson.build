@@ -93,3 +93,9 @@ test(
   suite: 'deep',
   timeout: 1200,
 )
+
+if has_vulkan
+  subdir('spirv')
+else
+  test('compiler-spirv', find_program('echo'), args: '1..0 # SKIP built without Vulkan', protocol: 'tap')
+endif

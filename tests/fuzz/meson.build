@@ -27,6 +27,25 @@ fuzz_targets = {
   'views': [victim_dep, 64, []],
 }
 
+if has_vulkan
+  spirv_seeds = []
+  foreach module : spirv_modules
+    spirv_seeds += module.full_path()
+  endforeach
+  spirv_fuzz_dep = declare_dependency(
+    sources: spirv_modules,
+    dependencies: [compiler_dep, gpu_object_dep, lib_dep],
+  )
+  fuzz_targets += {'spirv': [spirv_fuzz_dep, 16384, spirv_seeds]}
+  test(
+    'compiler-spirv-mutations',
+    executable('mutate_spirv', 'spirv.c', 'mutate_words.c', dependencies: spirv_fuzz_dep),
+    args: ['1500', spirv_seeds],
+    protocol: 'tap',
+    timeout: 120,
+  )
+endif
+
 # tests/deep/run.sh makes the build that has libFuzzer.
 has_fuzzer = get_option('b_sanitize').contains('address') and cc.get_id() == 'clang'
 fuzzers = []

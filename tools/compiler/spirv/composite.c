@@ -154,7 +154,9 @@ bool spirv_rearrange(struct spirv_module *m, SpvOp opcode)
 		break;
 	case SpvOpUndef:
 	case SpvOpConstantNull:
-		define_zeros(m);
+		/* Optimizers leave unused ones of any type. */
+		if (spirv_type(m, m->now.type)->is_data)
+			define_zeros(m);
 		break;
 	default:
 		return false;

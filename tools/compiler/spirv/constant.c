@@ -158,7 +158,7 @@ static void note_block_size(struct spirv_module *m)
 	if (!spirv_has(&decorations, SpvDecorationBuiltIn) ||
 	    decorations.built_in != SpvBuiltInWorkgroupSize)
 		return;
-	if (value->type->words != 3)
+	if (!value || value->type->words != 3)
 		spirv_fail(m, "WorkgroupSize must have 3 components");
 	for (int axis = 0; axis < 3; axis++)
 		m->block_size[axis] = value->words[axis].bits;

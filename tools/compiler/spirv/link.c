@@ -127,9 +127,9 @@ static void describe_geometry(struct spirv_module *m,
 	if (m->output_vertices > TYCHO_MAX_GEOMETRY_VERTICES)
 		spirv_lack(m, "it emits up to %u vertices; the limit is %d",
 			   m->output_vertices, TYCHO_MAX_GEOMETRY_VERTICES);
-	if (m->invocations > TYCHO_WARP_LANES)
+	if (m->invocations > TYCHO_MAX_GEOMETRY_INVOCATIONS)
 		spirv_lack(m, "it has %u invocations; the limit is %d",
-			   m->invocations, TYCHO_WARP_LANES);
+			   m->invocations, TYCHO_MAX_GEOMETRY_INVOCATIONS);
 	state->geometry_topology = m->output_topology;
 	state->geometry_varyings = m->output.words - TYCHO_IO_POSITION_WORDS;
 	state->geometry_invocations = m->invocations;
