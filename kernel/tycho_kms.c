@@ -128,8 +128,13 @@ static int tycho_kms_close(struct tycho_display *display,
 			   struct drm_modeset_acquire_ctx *ctx)
 {
 	struct drm_device *drm = &display->tdev->drm;
+	struct drm_crtc_commit *last = display->crtc.state->commit;
 	struct drm_atomic_commit *saved;
 	int ret;
+
+	/* The next commit would wait too, but a signal could make it fail. */
+	if (last)
+		wait_for_completion(&last->cleanup_done);
 
 	saved = drm_atomic_helper_duplicate_state(drm, ctx);
 	if (IS_ERR(saved))

@@ -39,6 +39,7 @@ tangle = custom_target(
 
 foreach name, args : {
   'affine': [],
+  'display': [],
   'ecc': [],
   'mmu': [],
   'paths': [],
@@ -49,7 +50,7 @@ foreach name, args : {
 }
   test(
     'emulator-' + name,
-    executable(name, name + '.c', dependencies: fixture_dep),
+    executable(name, name + '.c', dependencies: [fixture_dep, m_dep]),
     args: args,
     protocol: 'tap',
     timeout: 300,

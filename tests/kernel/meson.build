@@ -5,6 +5,7 @@ kernel_test_dep = declare_dependency(
     'kernel-test',
     'client.c',
     'jobs.c',
+    'kms.c',
     'slices.c',
     'system.c',
     dependencies: kernel_test_deps,
@@ -41,6 +42,17 @@ foreach name : [
     timeout: 300,
   )
 endforeach
+
+test_display = executable('test_display', 'test_display.c', dependencies: kernel_test_dep)
+test('kernel-display', test_display, protocol: 'tap', suite: 'guest', timeout: 180)
+test(
+  'kernel-display-free',
+  test_display,
+  args: '*vblank*',
+  protocol: 'tap',
+  suite: ['guest', 'free'],
+  timeout: 180,
+)
 
 test_storm = executable('test_storm', 'test_storm.c', dependencies: kernel_test_dep)
 test('kernel-storm', test_storm, args: '40', protocol: 'tap', suite: ['guest', 'free'], timeout: 180)
@@ -86,6 +98,26 @@ test(
   protocol: 'tap',
   suite: 'deep-pci',
   timeout: 300,
+)
+test_display_recovery = executable(
+  'test_display_recovery',
+  'test_display_recovery.c',
+  dependencies: kernel_test_dep,
+)
+test(
+  'kernel-display-recovery',
+  find_program('placement.sh'),
+  args: test_display_recovery.full_path(),
+  protocol: 'tap',
+  timeout: 180,
+)
+test(
+  'kernel-display-function',
+  find_program('placement.sh'),
+  args: [test_display_recovery.full_path(), 'function'],
+  protocol: 'tap',
+  suite: 'deep-pci',
+  timeout: 180,
 )
 test(
   'kernel-timeouts',

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "jobs.h"
+#include "kms.h"
 #include "system.h"
 
 static void an_idle_device_suspends_and_a_job_wakes_it(void **state)
@@ -117,6 +118,23 @@ static void buffers_keep_their_contents_through_a_suspend(void **state)
 		assert_int_equal(buffer.words[i], ~i);
 }
 
+static void the_picture_comes_back_after_a_suspend(void **state)
+{
+	struct kms *kms = *state;
+	uint64_t suspends = system_suspends();
+	uint32_t second = fb_of_colour(kms, 0x654321);
+
+	kms_flip(kms, fb_of_colour(kms, 0x123456));
+	write_file("/sys/power/pm_test", "platform");
+	write_file("/sys/power/state", "freeze");
+	assert_int_equal(system_suspends(), suspends + 1);
+	assert_int_equal(device_memory(kms->client).free_bytes,
+			 device_memory(kms->client).buffer_bytes);
+	check_screen_is(kms, 0x123456);
+	kms_flip(kms, second);
+	check_screen_is(kms, 0x654321);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -125,6 +143,7 @@ int main(void)
 		CLIENT_TEST(jobs_go_on_while_other_devices_suspend),
 		CLIENT_TEST(a_jobs_result_survives_a_suspend_in_its_middle),
 		CLIENT_TEST(buffers_keep_their_contents_through_a_suspend),
+		KMS_TEST(the_picture_comes_back_after_a_suspend),
 	};
 
 	/* The 9p transport does not resume, so no page can be read afterwards. */

@@ -4,6 +4,18 @@ foreach name : ['ending', 'streams', 'files', 'libraries', 'options', 'processor
   test('vm-' + name, files(name + '.sh'), protocol: 'tap', timeout: 300)
 endforeach
 test('vm-snapshot', files('snapshot.sh'), protocol: 'tap', suite: 'shared', timeout: 300)
+test('vm-display', files('display.sh'), protocol: 'tap', suite: 'shared', timeout: 180)
+test(
+  'vm-vnc',
+  executable(
+    'vnc',
+    'vnc.c',
+    c_args: '-DHAS_VNC=@0@'.format(vnc_dep.found().to_int()),
+    dependencies: [cmocka_dep, dependency('libpng'), lib_dep],
+  ),
+  protocol: 'tap',
+  timeout: 180,
+)
 test('vm-clock', files('clock.sh'), protocol: 'tap', suite: 'shared', timeout: 400)
 test(
   'vm-terminal',

@@ -11,6 +11,8 @@ _tycho() {
 		words='shared free'
 	elif [[ $3 == --carrier ]]; then
 		words='ivshmem vfio-user'
+	elif [[ $3 == --monitor ]]; then
+		words='800x600 1024x768 1280x720 1280x1024 1600x900 1920x1080'
 	elif [[ $3 == --chip && $current != */* ]]; then
 		words='g80 gt200 gf100 gk110 gm107'
 	elif [[ $current == -* && " ${COMP_WORDS[*]:0:COMP_CWORD} " != *' -- '* ]]; then

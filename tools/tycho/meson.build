@@ -70,6 +70,7 @@ commands_dep = declare_dependency(
     'probe/card_checks.c',
     'probe/command.c',
     'probe/control_checks.c',
+    'probe/display_checks.c',
     'probe/kernel_checks.c',
     'probe/memory_checks.c',
     'probe/space.c',

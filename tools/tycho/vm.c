@@ -267,6 +267,7 @@ int command_vm(int argc, char **argv)
 	struct settings settings = { .machine.cpus = 1 };
 	struct machine_options *machine = &settings.machine;
 	char **command = read_options(&settings, argc, argv);
+	struct screen screen = { 0 };
 	int status = EXIT_MACHINE;
 
 	occupy_standard_streams();
@@ -274,8 +275,10 @@ int command_vm(int argc, char **argv)
 	if (settings.trace_path)
 		machine->trace = trace_create(settings.trace_path);
 	if ((machine->trace || !settings.trace_path) &&
+	    gpu_options_open_screen(&machine->gpu, &screen) &&
 	    prepare(machine, settings.kernel))
 		status = run(&settings, command);
+	screen_close(&screen);
 	trace_destroy(machine->trace);
 	free(machine->guest_directory);
 	free(machine->qemu);

@@ -156,6 +156,7 @@ static bool start_emulator(struct machine *machine,
 			.ram_fd = files->ram,
 			.ram_bytes = machine_ram_bytes(options),
 			.observer = trace_observer(options->trace),
+			.screen = options->gpu.screen,
 			.lockstep_fd = lockstep[0],
 			.progress = machine->progress,
 		});

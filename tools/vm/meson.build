@@ -28,6 +28,16 @@ if get_option('b_sanitize') == 'none'
   )
 endif
 
+if vnc_dep.found()
+  executable(
+    'tycho-vnc',
+    'vnc/main.c',
+    dependencies: [interface_dep, tools_dep, vnc_dep],
+    install: true,
+    install_dir: 'libexec',
+  )
+endif
+
 # For --kernel and --carrier vfio-user.
 install_data(
   'prepare.sh',
@@ -57,6 +67,7 @@ vm_dep = declare_dependency(
     'prepare.c',
     'progress.c',
     'qemu.c',
+    'screen.c',
     'snapshot.c',
     'terminal.c',
     'trace.c',

@@ -46,6 +46,7 @@ ends() {
 
 passes() {
 	ends report 0 'ok 17 - save-restore'
+	contains "$(cat report)" ' - scan-out'
 	equal "$(grep -c SKIP report)" 2
 }
 

@@ -14,7 +14,7 @@ struct emulator {
 	struct riscv core;
 	struct engine engine;
 	struct display display;
-	struct screen_observer screen;
+	struct screen_config screen;
 	struct tycho_engine registers;
 	uint64_t timer_cycle;
 	/* Since when the core has been running; 0 while it is not. */

@@ -33,6 +33,18 @@ static void publish_identity(const struct emulator *emulator)
 	};
 }
 
+static void power_display_on(struct emulator *emulator)
+{
+	const struct screen_config *screen = &emulator->screen;
+	struct tycho_control *control = emulator->bus.control;
+
+	display_init(&emulator->display, &emulator->chip,
+		     &emulator->engine.mmu.physical);
+	display_write_edid(control->display.edid,
+			   screen->width ?: DISPLAY_DEFAULT_WIDTH,
+			   screen->height ?: DISPLAY_DEFAULT_HEIGHT);
+}
+
 static void interrupt_unless_lost(void *opaque)
 {
 	struct emulator *emulator = opaque;
@@ -73,8 +85,7 @@ struct emulator *emulator_create(const struct emulator_config *config)
 	emulator->engine.observer = config->observer;
 	emulator->screen = config->screen;
 	publish_identity(emulator);
-	display_power_on(&emulator->display, &emulator->chip,
-			 &emulator->engine.mmu.physical);
+	power_display_on(emulator);
 	return emulator;
 }
 
@@ -143,8 +154,7 @@ void emulator_power_on(struct emulator *emulator)
 	physical_clear(emulator->bus.memory, emulator->bus.memory_bytes);
 	emulator->engine.mmu.physical.poisoned_count = 0;
 	emulator->reset_sequence = 0;
-	display_power_on(&emulator->display, &emulator->chip,
-			 &emulator->engine.mmu.physical);
+	power_display_on(emulator);
 	emulator_report_frame(emulator);
 	reset(emulator, false);
 }

@@ -94,8 +94,11 @@ struct observer {
 	void (*activity_ended)(void *context, const struct activity *activity);
 };
 
-/* Called likewise as each frame begins, and when the display goes off. */
-struct screen_observer {
+/* The monitor, which may be all zeros. */
+struct screen_config {
+	/* Its native size; zeros for the default. */
+	uint32_t width, height;
+	/* Called likewise as each frame begins, and when the display goes off. */
 	void (*show)(void *context, const struct display *display);
 	void *context;
 };
@@ -120,9 +123,9 @@ struct emulator_config {
 	unsigned int threads;
 	/* A narrower one is used if the host lacks it. */
 	enum emulator_path widest_path;
-	/* Both are optional. */
+	/* Optional. */
 	struct observer observer;
-	struct screen_observer screen;
+	struct screen_config screen;
 };
 
 /* The chip and the bus are copied. Returns NULL, with errno set, on failure. */

@@ -44,11 +44,10 @@ void display_stop(struct display *display)
 	display->vblank_cycle = NEVER;
 }
 
-void display_power_on(struct display *display, const struct chip *chip,
-		      const struct physical *physical)
+void display_init(struct display *display, const struct chip *chip,
+		  const struct physical *physical)
 {
 	*display = (struct display){ chip, physical, .vblank_cycle = NEVER };
-	display_write_edid(registers_of(display)->edid);
 }
 
 static bool lies_within(uint32_t start, uint32_t length, uint32_t limit)

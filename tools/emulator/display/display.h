@@ -28,9 +28,9 @@ static inline bool display_is_on(const struct display *display)
 	return display->status.output == TYCHO_DISPLAY_ON;
 }
 
-/* It is off, with its counts at zero, and the monitor's EDID is published. */
-void display_power_on(struct display *display, const struct chip *chip,
-		      const struct physical *physical);
+/* It is off, with its counts at zero. */
+void display_init(struct display *display, const struct chip *chip,
+		  const struct physical *physical);
 /* Turns it off, and leaves control memory alone. */
 void display_stop(struct display *display);
 
@@ -51,9 +51,10 @@ static inline uint32_t display_pixel_bytes(enum tycho_plane_format format)
 	return format == TYCHO_PLANE_RGB565 ? 2 : 4;
 }
 
-/* edid.c: the monitor. */
-#define DISPLAY_PREFERRED_WIDTH 800
-#define DISPLAY_PREFERRED_HEIGHT 600
-void display_write_edid(uint8_t edid[TYCHO_EDID_BYTES]);
+/* edid.c: a monitor with the modes that fit a size. It prefers the largest. */
+#define DISPLAY_DEFAULT_WIDTH 800
+#define DISPLAY_DEFAULT_HEIGHT 600
+void display_write_edid(uint8_t edid[TYCHO_EDID_BYTES], uint32_t width,
+			uint32_t height);
 
 #endif

@@ -44,7 +44,7 @@ struct carrier_options {
 	int ram_fd;
 	uint64_t ram_bytes;
 	struct observer observer;
-	struct screen_observer screen;
+	struct screen_config screen;
 	/* For lockstep, a socket to the library in QEMU; progress is NULL without. */
 	int lockstep_fd;
 	struct lockstep_progress *progress;

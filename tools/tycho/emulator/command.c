@@ -131,6 +131,8 @@ int command_emulator(int argc, char **argv)
 	};
 	struct carrier_options carrier = { .chip = &gpu.chip,
 					   .monitor_fd = -1 };
+	struct screen screen = { 0 };
+	int status;
 
 	options_parse(&(struct command_line){ usage, .options = options }, argc,
 		      argv);
@@ -146,5 +148,10 @@ int command_emulator(int argc, char **argv)
 	carrier.kind = gpu.carrier;
 	carrier.threads = gpu.threads;
 	carrier.ram_bytes = gpu.memory_mib << 20;
-	return run(&carrier, ram_path);
+	if (!gpu_options_open_screen(&gpu, &screen))
+		return EXIT_FAILURE;
+	carrier.screen = gpu.screen;
+	status = run(&carrier, ram_path);
+	screen_close(&screen);
+	return status;
 }

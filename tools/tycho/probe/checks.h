@@ -25,6 +25,10 @@ bool check_copy_engines(struct bench *bench);
 bool check_wait(struct bench *bench);
 bool check_page_fault(struct bench *bench);
 
+/* display_checks.c */
+bool check_vblank(struct bench *bench);
+bool check_scanout(struct bench *bench);
+
 /* kernel_checks.c */
 bool check_kernel(struct bench *bench);
 bool check_invalidation(struct bench *bench);

@@ -52,6 +52,8 @@ static const struct check {
 	{ "invalidation", check_invalidation, "mmu: The TLBs" },
 	{ "save-restore", check_save_restore, "context: The context image" },
 	{ "reset", check_reset, "control: Starting" },
+	{ "vblank", check_vblank, "display: Vertical blanks" },
+	{ "scan-out", check_scanout, "display: Planes" },
 	{ "bus-master", check_bus_master, "pci: Bus mastering", FUNCTION_ONLY },
 	{ "function-reset", check_function_reset, "pci: Reset and power",
 	  FUNCTION_ONLY },
