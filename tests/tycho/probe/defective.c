@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/eventfd.h>
 
+#include "emulator/display/display.h"
 #include "emulator/engine/copy.h"
 #include "emulator/engine/engine.h"
 #include "emulator/memory/mmu.h"
@@ -21,6 +22,7 @@
 
 WRAP(copy_start);
 WRAP(copy_start_moves);
+WRAP(display_vblank);
 WRAP(emulator_forget_memory);
 WRAP(eventfd_write);
 WRAP(function_is_bus_master);
@@ -53,6 +55,12 @@ void wrap_copy_start_moves(struct copy_engines *engines,
 			   uint64_t cycle)
 {
 	real_copy_start_moves(engines, moves, count - has("lost-move"), cycle);
+}
+
+void wrap_display_vblank(struct display *display)
+{
+	display->frames += has("slow-frames");
+	real_display_vblank(display);
 }
 
 void wrap_emulator_forget_memory(struct emulator *emulator)

@@ -12,7 +12,8 @@ defective=$1
 # Each with the check that must catch it.
 defects='no-interrupt:interrupt no-privilege:mmu-faults stale-tlb:invalidation
 	stuck-bit:save-restore always-master:bus-master no-function-reset:function-reset
-	flat-copies:copy-engines copies-restart:page-fault lost-move:paging-engine'
+	flat-copies:copy-engines copies-restart:page-fault lost-move:paging-engine
+	slow-frames:vblank'
 
 set --
 slot=10
@@ -27,7 +28,7 @@ done
 boot() {
 	tycho vm --clock free --carrier vfio-user --no-module "$@" -- sh -c '
 		tycho probe >sound; echo $? >sound.status
-		for device in /sys/bus/pci/devices/0000:00:1[0-8].0; do
+		for device in /sys/bus/pci/devices/0000:00:1[0-9].0; do
 			slot=${device##*:}
 			tycho probe --device "${device##*/}" --timeout 4000 >"report${slot%.0}"
 			echo $? >"status${slot%.0}"
@@ -45,7 +46,7 @@ caught() {
 	equal "$(cat "status$1") $(sed -n 's/^not ok [0-9]* - \([^ ]*\).*/\1/p' "report$1")" "1 $2"
 }
 
-check 'the guest boots with ten GPUs' boot "$@"
+check 'the guest boots with a GPU for each' boot "$@"
 check 'the sound one passes every check' passes_everything
 slot=10
 for pair in $defects; do

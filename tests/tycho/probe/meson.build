@@ -5,6 +5,7 @@ wrap_args = []
 foreach name : [
   'copy_start',
   'copy_start_moves',
+  'display_vblank',
   'emulator_forget_memory',
   'eventfd_write',
   'function_is_bus_master',
