@@ -8,6 +8,8 @@
 
 /* Ids may be sparse, so their table is made page by page. */
 #define IDS_PER_PAGE 64
+/* A pointer takes the memory of about so many words of a value. */
+#define POINTER_STEPS 8
 
 static _Noreturn void fail_with(struct spirv_module *m, const char *reason)
 {
@@ -225,7 +227,7 @@ void spirv_define_pointer(struct spirv_module *m,
 
 	if (type->kind != SpvOpTypePointer)
 		spirv_fail(m, "its type is not a pointer");
-	spirv_spend(m, sizeof(*kept) / sizeof(struct operand));
+	spirv_spend(m, POINTER_STEPS);
 	*kept = *pointer;
 	spirv_define(m, (struct spirv_value){ type, .pointer = kept });
 }

@@ -49,7 +49,7 @@ struct operand as_predicate(struct lowering *l, struct operand scalar)
 }
 
 struct operand join_into_one(struct lowering *l, const struct operand *words,
-			  unsigned int count)
+			     unsigned int count)
 {
 	struct operand pair, third, fourth;
 

@@ -35,25 +35,31 @@ static struct operand read_vertex_input(struct lowering *l, uint32_t slot)
 	return read_attribute(l, slot / 4, slot % 4);
 }
 
+/* As in struct spirv_vertex. */
+static uint32_t place_of(const struct lowering *l, uint32_t slot)
+{
+	return slot < LINKED_SLOTS ? l->module->input.places[slot] : 0;
+}
+
 static struct operand read_geometry_input(struct lowering *l, uint32_t slot,
 					  uint32_t vertex)
 {
-	const struct spirv_module *m = l->module;
+	uint32_t vertices = l->module->layout.input_vertices;
+	uint32_t place = place_of(l, slot);
 
 	if (slot == SLOT_PRIMITIVE_ID)
 		return read_row(l, TYCHO_IO_PRIMITIVE_ID);
 	if (slot == SLOT_INVOCATION_ID)
 		return read_row(l, TYCHO_IO_INVOCATION_ID);
-	if (!m->input.places[slot] || vertex >= m->layout.input_vertices)
+	if (!place || vertex >= vertices)
 		return imm(0);
-	return read_row(l, TYCHO_IO_GEOMETRY_INPUT + vertex +
-				   m->layout.input_vertices *
-					   (m->input.places[slot] - 1));
+	return read_row(l, TYCHO_IO_GEOMETRY_INPUT + vertices * (place - 1) +
+				   vertex);
 }
 
 static struct operand read_fragment_input(struct lowering *l, uint32_t slot)
 {
-	uint32_t place;
+	uint32_t place = place_of(l, slot);
 
 	switch (slot) {
 	case SLOT_FRAG_COORD ... SLOT_FRAG_COORD + 3:
@@ -68,7 +74,6 @@ static struct operand read_fragment_input(struct lowering *l, uint32_t slot)
 			    imm(TYCHO_PIXEL_DROPPED_SHIFT -
 				TYCHO_PIXEL_COVERED_SHIFT));
 	default:
-		place = l->module->input.places[slot];
 		return place ? read_row(l, TYCHO_IO_PIXEL_INPUT + place - 1 -
 						   TYCHO_IO_POSITION_WORDS) :
 			       imm(0);

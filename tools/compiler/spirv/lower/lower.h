@@ -59,7 +59,7 @@ struct operand as_word(struct lowering *l, struct operand scalar);
 struct operand as_predicate(struct lowering *l, struct operand scalar);
 /* Makes one operand of 1, 2 or 4 words. */
 struct operand join_into_one(struct lowering *l, const struct operand *words,
-			  unsigned int count);
+			     unsigned int count);
 struct operand *new_variables(struct lowering *l, uint32_t count);
 void set_variable(struct lowering *l, struct operand variable,
 		  struct operand value);

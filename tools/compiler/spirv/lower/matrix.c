@@ -118,7 +118,7 @@ static struct matrix square_at(struct lowering *l)
 {
 	struct matrix a = matrix_at(l, 0);
 
-	if (a.rows != a.columns || a.rows < 2)
+	if (a.rows != a.columns || a.rows < 2 || a.rows > MAX_SIDE)
 		spirv_fail(l->module, "%%%u is not a square matrix",
 			   l->module->now.operands[0]);
 	return a;

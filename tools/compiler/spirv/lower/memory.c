@@ -118,7 +118,8 @@ static unsigned int run_length(const struct spirv_pointer *p,
 	while (count < left && count < 4 &&
 	       offsets[count] == offsets[0] + 4 * count)
 		count++;
-	while (count == 3 || (offsets[0] | p->step) % (4 * count))
+	while (count == 3 ||
+	       (count > 1 && (offsets[0] | p->step) % (4 * count)))
 		count--;
 	return count;
 }
