@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 
 #include "tycho_compat.h"
+#include "tycho_display.h"
 #include "tycho_framebuffer.h"
 #include "tycho_gem.h"
 
@@ -28,6 +29,20 @@ static const struct drm_framebuffer_funcs tycho_framebuffer_funcs = {
 	.create_handle = drm_gem_fb_create_handle,
 };
 
+/* The primary plane has all of the cursor's. */
+static bool tycho_framebuffer_has_format(struct drm_device *drm,
+					 const struct drm_mode_fb_cmd2 *args)
+{
+	const struct drm_plane *plane =
+		&to_tycho_display(drm)->planes[TYCHO_PRIMARY_PLANE];
+
+	for (unsigned int i = 0; i < plane->format_count; i++) {
+		if (plane->format_types[i] == args->pixel_format)
+			return args->modifier[0] == DRM_FORMAT_MOD_LINEAR;
+	}
+	return false;
+}
+
 static struct tycho_surface *
 tycho_framebuffer_find_surface(struct drm_file *file,
 			       const struct drm_format_info *info,
@@ -36,8 +51,7 @@ tycho_framebuffer_find_surface(struct drm_file *file,
 	struct tycho_surface *surface;
 	struct drm_gem_object *obj;
 
-	if (!drm_any_plane_has_format(file->minor->dev, args->pixel_format,
-				      args->modifier[0]) ||
+	if (!tycho_framebuffer_has_format(file->minor->dev, args) ||
 	    args->pitches[0] > TYCHO_DISPLAY_MAX_PITCH ||
 	    !IS_ALIGNED(args->pitches[0] | args->offsets[0], info->cpp[0]))
 		return ERR_PTR(-EINVAL);
