@@ -71,6 +71,7 @@ commands_dep = declare_dependency(
     'probe/command.c',
     'probe/control_checks.c',
     'probe/display_checks.c',
+    'probe/draw_checks.c',
     'probe/kernel_checks.c',
     'probe/memory_checks.c',
     'probe/space.c',

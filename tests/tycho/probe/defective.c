@@ -9,6 +9,7 @@
 #include "emulator/display/display.h"
 #include "emulator/engine/copy.h"
 #include "emulator/engine/engine.h"
+#include "emulator/execute/format.h"
 #include "emulator/memory/mmu.h"
 #include "emulator/pci/function.h"
 #include "lib/options.h"
@@ -23,8 +24,10 @@
 WRAP(copy_start);
 WRAP(copy_start_moves);
 WRAP(display_vblank);
+WRAP(draw_restore);
 WRAP(emulator_forget_memory);
 WRAP(eventfd_write);
+WRAP(format_pack);
 WRAP(function_is_bus_master);
 WRAP(function_write);
 WRAP(mmu_copy);
@@ -63,6 +66,13 @@ void wrap_display_vblank(struct display *display)
 	real_display_vblank(display);
 }
 
+void wrap_draw_restore(struct draw *draw, struct transfer *transfer)
+{
+	real_draw_restore(draw, transfer);
+	if (has("lost-stencil"))
+		draw->record.draw.pipeline.stencil.format = TYCHO_PIXEL_NONE;
+}
+
 void wrap_emulator_forget_memory(struct emulator *emulator)
 {
 	is_carriers_call = true;
@@ -73,6 +83,12 @@ void wrap_emulator_forget_memory(struct emulator *emulator)
 int wrap_eventfd_write(int fd, eventfd_t value)
 {
 	return has("no-interrupt") ? 0 : real_eventfd_write(fd, value);
+}
+
+void wrap_format_pack(uint32_t format, union texel texel, void *memory)
+{
+	real_format_pack(has("no-srgb") ? format & ~TYCHO_FORMAT_SRGB : format,
+			 texel, memory);
 }
 
 bool wrap_function_is_bus_master(const struct function *function)

@@ -37,4 +37,11 @@ bool check_reset(struct bench *bench);
 bool check_bus_master(struct bench *bench);
 bool check_function_reset(struct bench *bench);
 
+/* draw_checks.c */
+bool check_clear(struct bench *bench);
+bool check_draw(struct bench *bench);
+bool check_depth_stencil(struct bench *bench);
+bool check_multisample(struct bench *bench);
+bool check_draw_restore(struct bench *bench);
+
 #endif

@@ -57,6 +57,11 @@ static const struct check {
 	{ "bus-master", check_bus_master, "pci: Bus mastering", FUNCTION_ONLY },
 	{ "function-reset", check_function_reset, "pci: Reset and power",
 	  FUNCTION_ONLY },
+	{ "clear", check_clear, "graphics: Clears" },
+	{ "draw", check_draw, "graphics: Rasteriser", ESSENTIAL },
+	{ "depth-stencil", check_depth_stencil, "graphics: Output" },
+	{ "multisample", check_multisample, "graphics: Samples" },
+	{ "draw-restore", check_draw_restore, "context: A draw" },
 	{ NULL },
 };
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* What needs an SM. One kernel, of twelve opcodes, serves all of it. */
 #include <stddef.h>
-#include <string.h>
 
+#include "tycho/probe/assembly.h"
 #include "tycho/probe/checks.h"
-#include "tycho_isa.h"
 #include "tycho_packets.h"
 
 #define THREADS TYCHO_WARP_LANES
@@ -34,18 +33,10 @@ struct run {
 	uint32_t seed;
 };
 
-#define GUARDED(name, predicate) \
-	(TYCHO_OP_##name | (predicate) << TYCHO_GUARD_SHIFT)
-#define OP(name) GUARDED(name, TYCHO_PREDICATE_TRUE)
-#define KINDS(a, b, c)                                            \
-	(TYCHO_SOURCE_##a | TYCHO_SOURCE_##b << TYCHO_KIND_BITS | \
-	 TYCHO_SOURCE_##c << 2 * TYCHO_KIND_BITS)
-#define WORD (2 << TYCHO_MOD_SIZE_SHIFT)
 #define BOARD offsetof(struct params, board)
 #define SEED offsetof(struct params, seed)
 #define LOOP (8 * sizeof(struct tycho_instruction))
 
-/* Each is: operation, d, kinds, sources, modifiers, immediate. */
 static const struct tycho_instruction code[] = {
 	/* r4 is the thread's index. It leaves a value in r5, and in shared memory. */
 	{ OP(S2R), 2, .modifiers = TYCHO_SPECIAL_TID_X },
@@ -95,15 +86,6 @@ static const struct tycho_instruction code[] = {
 	{ OP(EXIT) },
 };
 
-static struct buffer upload(struct bench *bench, const void *data, size_t bytes,
-			    uint64_t flags)
-{
-	struct buffer buffer = space_map(&bench->space, bytes, flags);
-
-	memcpy(buffer.cpu, data, bytes);
-	return buffer;
-}
-
 /* Starts the kernel on a new queue in slot 0, and waits until it is in its loop. */
 static bool start(struct bench *bench, struct run *run, uint32_t seed)
 {
@@ -123,10 +105,14 @@ static bool start(struct bench *bench, struct run *run, uint32_t seed)
 	run->board = run->page.cpu;
 	run->seed = seed;
 	params.board = run->page.address;
-	packet.launch.code_address =
-		upload(bench, code, sizeof(code), TYCHO_PTE_EXECUTE).address;
-	packet.launch.param_address =
-		upload(bench, &params, sizeof(params), TYCHO_PTE_READ).address;
+	packet.launch.code_address = space_upload(&bench->space, code,
+						  sizeof(code),
+						  TYCHO_PTE_EXECUTE)
+					     .address;
+	packet.launch.param_address = space_upload(&bench->space, &params,
+						   sizeof(params),
+						   TYCHO_PTE_READ)
+					      .address;
 	if (!queue_start(bench, &run->queue, 0))
 		return false;
 	queue_submit(bench, &run->queue, &packet, sizeof(packet));

@@ -135,3 +135,12 @@ struct buffer space_map(struct space *space, size_t bytes, uint64_t flags)
 					       address, bytes, flags),
 				address };
 }
+
+struct buffer space_upload(struct space *space, const void *data, size_t bytes,
+			   uint64_t flags)
+{
+	struct buffer buffer = space_map(space, bytes, flags);
+
+	memcpy(buffer.cpu, data, bytes);
+	return buffer;
+}

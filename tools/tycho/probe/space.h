@@ -33,6 +33,9 @@ void space_clear(struct space *space);
 
 /* Zeroed pages with the given TYCHO_PTE_* bits, after an unmapped one. */
 struct buffer space_map(struct space *space, size_t bytes, uint64_t flags);
+/* The same, with a copy of some bytes in them. */
+struct buffer space_upload(struct space *space, const void *data, size_t bytes,
+			   uint64_t flags);
 /* The entry for an address at a level; missing tables above it are made. */
 volatile uint64_t *space_entry(struct space *space, uint64_t address,
 			       int level);
