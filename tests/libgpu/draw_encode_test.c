@@ -112,6 +112,40 @@ static void other_impossible_state_is_refused_by_name(void **state)
 	expect_refusal(draw.pipeline = NULL, "the draw has no pipeline");
 }
 
+static void impossible_options_are_refused_by_name(void **state)
+{
+	expect_refusal(pipeline.stencil = pipeline.targets[0].surface,
+		       "bad stencil.format");
+	expect_refusal(pipeline.samples = 2, "bad samples: must be 1 or 4");
+	expect_refusal(pipeline.samples = 4, "bad targets[0].pitch");
+	expect_refusal(pipeline.layers = 2, "bad targets[0].layer_pitch");
+	expect_refusal(pipeline.line_width = 257,
+		       "bad line_width: must be from 0 to 256");
+	expect_refusal(pipeline.special.layer = 1, "bad special");
+	expect_refusal(pipeline.interpolation.flat = 1, "bad interpolation");
+	expect_refusal(pipeline.geometry_lanes = 5, "bad geometry_lanes");
+}
+
+static void batches_must_fit_the_chips_shared_memory(void **state)
+{
+	struct chip_error error;
+	struct chip small;
+
+	assert_int_equal(chip_load(&small, "gt200", NULL, &error), 0);
+	draw.geometry.kernel = NULL;
+	/* With two targets, a batch of pixels then has 128 rows of 128 bytes. */
+	pipeline.vertex_varyings = 114;
+	expect_success(gpu_draw_encode(&draw, &small.limits, &encoded, params,
+				       &local_bytes));
+	pipeline.vertex_varyings++;
+	expect_error(
+		gpu_draw_encode(&draw, &small.limits, &encoded, params,
+				&local_bytes),
+		-EINVAL,
+		"bad vertex_varyings: must be at most 144 and fit the chip's shared memory");
+	expect_success(encode());
+}
+
 static void a_wrong_shader_is_named_with_its_stage(void **state)
 {
 	expect_refusal(draw.vertex.kernel = NULL, "has no vertex shader");
@@ -187,6 +221,8 @@ int main(int argc, char **argv)
 		TEST(zeros_mean_the_whole_surface_and_one_instance),
 		TEST(impossible_surfaces_are_refused_by_name),
 		TEST(other_impossible_state_is_refused_by_name),
+		TEST(impossible_options_are_refused_by_name),
+		TEST(batches_must_fit_the_chips_shared_memory),
 		TEST(a_wrong_shader_is_named_with_its_stage),
 		TEST(each_shader_has_its_own_local_memory),
 		TEST(a_clear_becomes_a_packet_or_is_refused),

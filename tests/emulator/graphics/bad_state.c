@@ -148,20 +148,37 @@ static void surfaces_outside_memory_or_read_only_fault(void **state)
 	assert_still_draws(studio, &picture);
 }
 
+static void stencils_and_counters_outside_memory_fault(void **state)
+{
+	struct studio *studio = *state;
+	struct tycho_pipeline *pipeline = &studio->staged.draws[0].pipeline;
+
+	studio_begin_busier(studio);
+	studio_stage(studio);
+	post(studio)->pipeline.stencil.address = UNMAPPED;
+	expect_unmapped(studio, TYCHO_REQUESTER_STENCIL, TYCHO_ACCESS_READ,
+			UNMAPPED,
+			pipeline->layer_pitches[TYCHO_LAYER_PITCH_STENCIL]);
+	post(studio)->pipeline.occlusion_address = UNMAPPED;
+	expect_unmapped(studio, TYCHO_REQUESTER_OCCLUSION, TYCHO_ACCESS_ATOMIC,
+			UNMAPPED, 1);
+}
+
 struct wrong_word {
-	size_t offset;
+	size_t offset, bytes;
 	uint32_t value, field, part;
 };
 
-#define WRONG(type, member, value, field, part)                      \
-	{ offsetof(struct type, member), value, TYCHO_STATE_##field, \
-	  TYCHO_PART_##part }
+#define WRONG(type, member, value, field, part)                              \
+	{ offsetof(struct type, member), sizeof(((struct type *)0)->member), \
+	  value, TYCHO_STATE_##field, TYCHO_PART_##part }
 #define IN_DRAW(...) WRONG(tycho_draw, __VA_ARGS__)
 
 static void spoil(void *state, const struct wrong_word *wrong)
 {
 	memcpy((char *)state + wrong->offset, &wrong->value,
-	       sizeof(wrong->value));
+	       wrong->bytes < sizeof(wrong->value) ? wrong->bytes :
+						     sizeof(wrong->value));
 }
 
 static void expect_refusal(struct studio *studio,
@@ -206,6 +223,10 @@ static void an_impossible_draw_faults_with_its_field(void **state)
 		IN_DRAW(shaders[0].code_bytes, 0, SHADER, SHADER),
 		IN_DRAW(shaders[1].param_bytes, 1 << 20, SHADER, SHADER + 1),
 		IN_DRAW(shaders[2].registers, 1000, SHADER, SHADER + 2),
+		IN_DRAW(pipeline.geometry_invocations, 2, GEOMETRY_INVOCATIONS,
+			DRAW),
+		IN_DRAW(pipeline.topology, TYCHO_TOPOLOGY_LINES_ADJACENT,
+			GEOMETRY_LANES, DRAW),
 		IN_DRAW(index_bytes, 3, INDEX_BYTES, DRAW),
 		IN_DRAW(index_address, 1, INDEX_ADDRESS, DRAW),
 	};
@@ -220,10 +241,76 @@ static void an_impossible_draw_faults_with_its_field(void **state)
 	assert_still_draws(studio, &picture);
 }
 
+static void impossible_options_fault_with_their_field(void **state)
+{
+	static const struct wrong_word wrongs[] = {
+		IN_DRAW(pipeline.vertex_varyings, 145, VERTEX_VARYINGS, DRAW),
+		IN_DRAW(pipeline.geometry_varyings, 145, GEOMETRY_VARYINGS,
+			DRAW),
+		IN_DRAW(pipeline.geometry_vertices, 257, GEOMETRY_VERTICES,
+			DRAW),
+		IN_DRAW(pipeline.geometry_lanes, 3, GEOMETRY_LANES, DRAW),
+		IN_DRAW(pipeline.geometry_lanes, 16, GEOMETRY_LANES, DRAW),
+		IN_DRAW(pipeline.geometry_lanes, 64, GEOMETRY_LANES, DRAW),
+		IN_DRAW(pipeline.geometry_invocations, 33, GEOMETRY_INVOCATIONS,
+			DRAW),
+		IN_DRAW(pipeline.line_width, NAN_BITS, LINE_WIDTH, DRAW),
+		IN_DRAW(pipeline.depth_bias.slope, NAN_BITS, DEPTH_BIAS, DRAW),
+		IN_DRAW(pipeline.depth_bias.constant, NAN_BITS, DEPTH_BIAS,
+			DRAW),
+		IN_DRAW(pipeline.occlusion_address, 4, OCCLUSION_ADDRESS, DRAW),
+		IN_DRAW(pipeline.stencil_faces[0].compare, 8, STENCIL_FACES,
+			DRAW),
+		IN_DRAW(pipeline.stencil_faces[0].fail, 8, STENCIL_FACES, DRAW),
+		IN_DRAW(pipeline.stencil_faces[1].depth_fail, 8, STENCIL_FACES,
+			DRAW),
+		IN_DRAW(pipeline.stencil_faces[1].pass, 8, STENCIL_FACES, DRAW),
+		IN_DRAW(pipeline.stencil_faces[1].pad, 1, STENCIL_FACES, DRAW),
+		IN_DRAW(pipeline.interpolation.linear, 7, INTERPOLATION, DRAW),
+		IN_DRAW(pipeline.special.point_size, 7, SPECIAL, DRAW),
+		IN_DRAW(pipeline.special.point_coordinate, 6, SPECIAL, DRAW),
+		IN_DRAW(pipeline.special.layer, 7, SPECIAL, DRAW),
+		IN_DRAW(pipeline.special.primitive_id, 1, SPECIAL, DRAW),
+		IN_DRAW(pipeline.special.cull_distances, 7, SPECIAL, DRAW),
+		IN_DRAW(pipeline.special.pad, 1, SPECIAL, DRAW),
+		IN_DRAW(pipeline.layers, 2049, LAYERS, DRAW),
+		IN_DRAW(pipeline.samples, 2, SAMPLES, DRAW),
+		IN_DRAW(pipeline.logic_operation, 16, LOGIC_OPERATION, DRAW),
+		IN_DRAW(pipeline.polygon_mode, 3, POLYGON_MODE, DRAW),
+		IN_DRAW(pipeline.raster_flags, 0x20, RASTER_FLAGS, DRAW),
+		IN_DRAW(pipeline.output_flags, 0x40, OUTPUT_FLAGS, DRAW),
+		IN_DRAW(pipeline.targets[0].surface.format,
+			FORMAT(BC1_RGB, UNORM), FORMAT, TARGET),
+		IN_DRAW(pipeline.targets[0].surface.format, FORMAT(32, UNORM),
+			FORMAT, TARGET),
+		IN_DRAW(pipeline.targets[0].surface.pitch, 16 * 96, PITCH,
+			TARGET),
+		IN_DRAW(pipeline.layer_pitches[0], 0x1000008, LAYER_PITCH,
+			TARGET),
+		IN_DRAW(pipeline.layer_pitches[4], 0, LAYER_PITCH, DEPTH),
+		IN_DRAW(pipeline.depth.format, FORMAT(16, FLOAT), FORMAT,
+			DEPTH),
+		IN_DRAW(pipeline.stencil.format, FORMAT(8, UNORM), FORMAT,
+			STENCIL),
+		IN_DRAW(pipeline.stencil.pitch, 4 * 96 - 1, PITCH, STENCIL),
+	};
+	struct studio *studio = *state;
+
+	studio_begin_busier(studio);
+	studio_draw(studio);
+	for (size_t i = 0; i < COUNT(wrongs); i++) {
+		spoil(post(studio), &wrongs[i]);
+		expect_refusal(studio, &wrongs[i]);
+	}
+}
+
 static void an_impossible_clear_or_texture_faults_with_its_field(void **state)
 {
 	static const struct wrong_word clears[] = {
 		WRONG(tycho_clear, area.y, UINT32_MAX, AREA, CLEAR),
+		WRONG(tycho_clear, area.x, 4 * 8192, AREA, CLEAR),
+		WRONG(tycho_clear, surface.format, FORMAT(BC2, UNORM), FORMAT,
+		      CLEAR),
 		WRONG(tycho_clear, area.width, 1000, PITCH, CLEAR),
 		WRONG(tycho_clear, surface.format, 0, FORMAT, CLEAR),
 		WRONG(tycho_clear, surface.address, 8, ADDRESS, CLEAR),
@@ -234,6 +321,7 @@ static void an_impossible_clear_or_texture_faults_with_its_field(void **state)
 		WRONG(tycho_texture, height, 8193, HEIGHT, TEXTURE),
 		WRONG(tycho_texture, levels, 9, LEVELS, TEXTURE),
 		WRONG(tycho_texture, format, 0, FORMAT, TEXTURE),
+		WRONG(tycho_texture, format, FORMAT(8, UNORM), FORMAT, TEXTURE),
 		WRONG(tycho_texture, flags, 32, FLAGS, TEXTURE),
 	};
 	struct studio *studio = *state;
@@ -305,11 +393,17 @@ static void random_state_harms_only_its_own_draw(void **state)
 	studio_change_chip(studio, "sms=2");
 	rig = studio->rig;
 	picture = prepare(studio);
-	for (int trial = 0; trial < 1500; trial++) {
-		struct tycho_texture *texture =
-			studio->staged.draws[0].descriptor.cpu;
-		struct tycho_texture intact = *texture;
+	for (int trial = 0; trial < 3000; trial++) {
+		struct tycho_texture *texture, intact;
 
+		if (trial == 1500) {
+			assert_still_draws(studio, &picture);
+			studio_begin_busier(studio);
+			studio_draw(studio);
+			picture = studio_picture(studio);
+		}
+		texture = studio->staged.draws[0].descriptor.cpu;
+		intact = *texture;
 		if (trial % 8 == 0)
 			change_a_word(studio, texture, sizeof(*texture));
 		change_draw(studio, post(studio));
@@ -332,7 +426,9 @@ int main(void)
 		STUDIO_TEST(indices_and_vertices_outside_memory_fault),
 		STUDIO_TEST(textures_outside_memory_fault),
 		STUDIO_TEST(surfaces_outside_memory_or_read_only_fault),
+		STUDIO_TEST(stencils_and_counters_outside_memory_fault),
 		STUDIO_TEST(an_impossible_draw_faults_with_its_field),
+		STUDIO_TEST(impossible_options_fault_with_their_field),
 		STUDIO_TEST(
 			an_impossible_clear_or_texture_faults_with_its_field),
 		STUDIO_TEST(random_state_harms_only_its_own_draw),

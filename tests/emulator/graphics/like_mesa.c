@@ -19,6 +19,9 @@ static bool agree(const char *name, unsigned int variant,
 
 	print_message("# %s %u: %.3f%% of pixels differ\n", name, variant,
 		      100 * difference);
+	assert_in_range(ours->samples_passed,
+			mesas->samples_passed * (1 - PICTURE_STRAY_SHARE),
+			mesas->samples_passed * (1 + PICTURE_STRAY_SHARE));
 	if (difference <= PICTURE_STRAY_SHARE)
 		return true;
 	snprintf(path, sizeof(path), "%s-%u.png", name, variant);
@@ -45,7 +48,8 @@ static void compare_group(void **state)
 		mesa_read(&mesas);
 		if (picture_coverage(&mesas, &scene) < LEAST_COVERAGE)
 			fail_msg("variant %u draws too little", i);
-		if (i &&
+		if (i && mesas.width == earlier.width &&
+		    mesas.height == earlier.height &&
 		    !memcmp(mesas.formats, earlier.formats,
 			    sizeof(mesas.formats)) &&
 		    picture_difference(&mesas, &earlier) <
@@ -86,6 +90,8 @@ int main(int argc, char **argv)
 	size_t count = add_tests(tests, 0, primitive_scenes, wanted);
 
 	count = add_tests(tests, count, pixel_scenes, wanted);
+	count = add_tests(tests, count, raster_scenes, wanted);
+	count = add_tests(tests, count, output_scenes, wanted);
 	mesa_prefer_precision();
 	mesa_start("llvmpipe");
 	return _cmocka_run_group_tests("like_mesa", tests, count, NULL, NULL) !=

@@ -1,12 +1,19 @@
 # SPDX-License-Identifier: MIT
 subdir('scene')
+scenes = static_library(
+  'scenes',
+  'output_scenes.c',
+  'pixel_scenes.c',
+  'primitive_scenes.c',
+  'raster_scenes.c',
+  dependencies: scene_dep,
+)
 
 if osmesa_dep.found()
   like_mesa = executable(
     'like_mesa',
     'like_mesa.c',
-    'pixel_scenes.c',
-    'primitive_scenes.c',
+    link_with: scenes,
     dependencies: [fixture_dep, mesa_scene_dep],
   )
 else
@@ -31,13 +38,16 @@ foreach name, args : {
   'bad_primitives': [],
   'bad_state': [],
   'draw_timing': [],
+  'exact_rules': [],
   'fill_rule': [],
   'mode_switch': [tangle.full_path(), spilling.full_path()],
+  'same_every_way': [],
   'stopping': [],
+  'vertex_order': [],
 }
   test(
     'graphics-' + name.replace('_', '-'),
-    executable(name, name + '.c', dependencies: studio_dep),
+    executable(name, name + '.c', link_with: scenes, dependencies: studio_dep),
     args: args,
     protocol: 'tap',
     timeout: 300,

@@ -1,25 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* Scenes for textures, the depth test and blending. */
+#include <string.h>
+
 #include "scenes.h"
 
-#define FACTORS (TYCHO_BLEND_ONE_MINUS_TARGET_ALPHA + 1)
+#define FACTORS (TYCHO_BLEND_SOURCE_ALPHA_SATURATE + 1)
 #define OPERATIONS (TYCHO_BLEND_MAX + 1)
 #define FILTERS (2 * TYCHO_TEXTURE_MIPMAP_LINEAR)
-
-/* About two deep, over most of the picture. */
-static struct scene_draw *add_layer(struct scene *scene)
-{
-	struct scene_draw *draw =
-		scene_add_draw(scene, TYCHO_TOPOLOGY_TRIANGLES);
-
-	scene_scatter(scene, 120, 3, 0.5F);
-	return draw;
-}
 
 /* Level triangles at three depths, so that many are exactly equal. */
 static struct scene_draw *add_terraces(struct scene *scene)
 {
-	struct scene_draw *draw = add_layer(scene);
+	struct scene_draw *draw = scene_add_triangles(scene);
 	struct scene_vertex *vertices = draw->inputs[SCENE_VERTICES].data;
 
 	for (uint32_t i = 0; i < draw->counts.vertices; i++) {
@@ -46,8 +38,8 @@ static void depth_is_written_unless_read_only(struct scene *scene,
 					      unsigned int variant)
 {
 	scene->formats[SCENE_DEPTH] = TYCHO_PIXEL_R32F;
-	add_layer(scene);
-	add_layer(scene)->state.flags =
+	scene_add_triangles(scene);
+	scene_add_triangles(scene)->state.flags =
 		variant ? TYCHO_PIPELINE_DEPTH_READ_ONLY : 0;
 }
 
@@ -55,38 +47,28 @@ static void shaders_discard_and_set_depth(struct scene *scene,
 					  unsigned int variant)
 {
 	scene->formats[SCENE_DEPTH] = TYCHO_PIXEL_R32F;
-	add_layer(scene)->shaders[SCENE_PIXEL] = variant ? "pixel_depth" :
-							   "pixel_discard";
-	add_layer(scene);
+	scene_add_triangles(scene)->shaders[SCENE_PIXEL] =
+		variant ? "pixel_depth" : "pixel_discard";
+	scene_add_triangles(scene);
 }
 
 /*
- * A mesh over all the picture. Factors such as the target squared magnify
- * rounding at each layer, and llvmpipe blends bytes in 8-bit arithmetic.
+ * Each factor takes each of its four places, in bytes and in floats. There is one
+ * sheet, since factors such as the target squared magnify rounding at each layer,
+ * and llvmpipe blends bytes in 8-bit arithmetic.
  */
-static struct scene_draw *add_sheet(struct scene *scene)
-{
-	struct scene_draw *draw =
-		scene_add_draw(scene, TYCHO_TOPOLOGY_TRIANGLES);
-
-	draw->index_bytes = sizeof(uint16_t);
-	for (int row = 0; row < 9; row++)
-		for (int column = 0; column < 9; column++)
-			scene_add_vertex(scene, 0.25F * column - 1,
-					 0.25F * row - 1, 0, 1);
-	scene_index_grid(scene, 9, 9);
-	return draw;
-}
-
-/* Each factor takes each of its four places, in bytes and in floats. */
 static void every_blend_factor(struct scene *scene, unsigned int variant)
 {
+	struct tycho_pipeline *state;
 	struct tycho_target *target;
 
 	scene->formats[0] = variant < FACTORS ? TYCHO_PIXEL_RGBA8 :
 						TYCHO_PIXEL_RGBA32F;
-	add_layer(scene);
-	target = add_sheet(scene)->state.targets;
+	scene_add_triangles(scene);
+	state = &scene_add_sheet(scene)->state;
+	memcpy(state->blend_constant, (float[]){ 0.9F, 1.3F, 0.2F, 0.35F },
+	       sizeof(state->blend_constant));
+	target = state->targets;
 	target->color = (struct tycho_blend){ TYCHO_BLEND_ADD,
 					      variant % FACTORS,
 					      (variant + 3) % FACTORS };
@@ -100,8 +82,8 @@ static void every_blend_operation(struct scene *scene, unsigned int variant)
 	struct scene_draw *draw;
 
 	scene->formats[0] = TYCHO_PIXEL_RGBA8 + variant / OPERATIONS;
-	add_layer(scene);
-	draw = add_layer(scene);
+	scene_add_triangles(scene);
+	draw = scene_add_triangles(scene);
 	scene_set_blend(draw, variant % OPERATIONS, TYCHO_BLEND_SOURCE_ALPHA,
 			TYCHO_BLEND_ONE_MINUS_SOURCE);
 	draw->state.targets[0].alpha.operation = (variant + 2) % OPERATIONS;
@@ -125,7 +107,7 @@ static void blending_keeps_primitive_order(struct scene *scene,
 
 static void four_targets_blend_apart(struct scene *scene, unsigned int variant)
 {
-	struct scene_draw *draw = add_layer(scene);
+	struct scene_draw *draw = scene_add_triangles(scene);
 
 	scene->formats[SCENE_DEPTH] = TYCHO_PIXEL_R32F;
 	draw->shaders[SCENE_PIXEL] = "pixel_four_targets";
@@ -205,7 +187,7 @@ static void odd_sizes_and_short_mipmap_chains(struct scene *scene,
 
 static void shaders_choose_the_level(struct scene *scene, unsigned int variant)
 {
-	struct scene_draw *draw = add_layer(scene);
+	struct scene_draw *draw = scene_add_triangles(scene);
 
 	scene_add_texture(scene, (struct tycho_texture){
 					 .width = 32,

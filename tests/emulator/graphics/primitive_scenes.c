@@ -40,19 +40,6 @@ static void strips_keep_winding_and_last_vertex(struct scene *scene,
 	draw->state.flat_varyings = variant ? SCENE_COLOR_VARYINGS : 0;
 }
 
-static void add_long_lines(struct scene *scene, unsigned int vertices)
-{
-	for (unsigned int i = 0; i < vertices; i++) {
-		float angle =
-			M_PI * i + scene_random(scene, -0.9F, 0.9F) + 0.03F * i;
-		float radius = scene_random(scene, 0.7F, 1.3F);
-
-		scene_add_vertex(scene, radius * cosf(angle),
-				 radius * sinf(angle), 0,
-				 scene_random(scene, 0.5F, 2));
-	}
-}
-
 static void lines_and_line_strips(struct scene *scene, unsigned int variant)
 {
 	bool strip = variant & 1;
@@ -60,7 +47,7 @@ static void lines_and_line_strips(struct scene *scene, unsigned int variant)
 		scene_add_draw(scene, strip ? TYCHO_TOPOLOGY_LINE_STRIP :
 					      TYCHO_TOPOLOGY_LINES);
 
-	add_long_lines(scene, strip ? 120 : 240);
+	scene_add_long_lines(scene, strip ? 120 : 240);
 	draw->state.flat_varyings = variant & 2 ? SCENE_COLOR_VARYINGS : 0;
 }
 
@@ -205,7 +192,7 @@ static void scissors_cut_every_primitive(struct scene *scene,
 	scene_add_draw(scene, TYCHO_TOPOLOGY_POINTS)->state.point_size = 9;
 	scene_scatter(scene, 100, 1, 0);
 	scene_add_draw(scene, TYCHO_TOPOLOGY_LINES);
-	add_long_lines(scene, 60);
+	scene_add_long_lines(scene, 60);
 	for (unsigned int i = 0; i < scene->draw_count; i++) {
 		scene->draws[i].state.flags = TYCHO_PIPELINE_SCISSOR;
 		scene->draws[i].state.scissor = scissors[variant];

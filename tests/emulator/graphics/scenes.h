@@ -16,5 +16,6 @@ struct scene_group {
 
 /* Each list ends with a group that has no name. */
 extern const struct scene_group primitive_scenes[], pixel_scenes[];
+extern const struct scene_group raster_scenes[], output_scenes[];
 
 #endif

@@ -139,9 +139,10 @@ static uint8_t *choose_byte(struct studio *studio,
 	}
 }
 
-static void a_damaged_save_area_fails_only_its_queue(void **state)
+static void
+damage_save_areas(struct studio *studio,
+		  struct scene_draw *(*begin)(struct studio *studio))
 {
-	struct studio *studio = *state;
 	struct rig_queue other;
 	struct rig_space space;
 	struct rig_buffer word;
@@ -160,7 +161,7 @@ static void a_damaged_save_area_fails_only_its_queue(void **state)
 	code.params[0] = word.address;
 	EMIT(&code, STG, 0, PARAM(0), PARAM(8), .modifiers = SIZE_32);
 	EMIT(&code, EXIT);
-	studio_begin_busy(studio);
+	begin(studio);
 	studio_draw(studio);
 	intact = studio_picture(studio);
 
@@ -189,6 +190,12 @@ static void a_damaged_save_area_fails_only_its_queue(void **state)
 	studio_draw(studio);
 	assert_true(studio_shows(studio, &intact));
 	picture_release(&intact);
+}
+
+static void a_damaged_save_area_fails_only_its_queue(void **state)
+{
+	damage_save_areas(*state, studio_begin_busy);
+	damage_save_areas(*state, studio_begin_busier);
 }
 
 int main(void)

@@ -100,6 +100,36 @@ struct scene_draw *studio_begin_busy(struct studio *studio)
 	return draw;
 }
 
+struct scene_draw *studio_begin_busier(struct studio *studio)
+{
+	struct scene_draw *draw = studio_begin_busy(studio);
+	struct tycho_pipeline *state = &draw->state;
+	uint16_t *indices = draw->inputs[SCENE_INDICES].data;
+	struct scene *scene = &studio->scene;
+
+	scene->samples = 4;
+	scene->layers = 2;
+	scene->counts_samples = true;
+	scene->formats[SCENE_DEPTH] = FORMAT(16, UNORM);
+	scene->formats[SCENE_STENCIL] = FORMAT(8, UNSIGNED);
+	draw->counts.vertices = 600;
+	for (uint32_t i = 0; i < draw->counts.vertices; i += 11)
+		indices[i] = UINT16_MAX;
+	scene_set_geometry(draw, "geometry_marks",
+			   TYCHO_TOPOLOGY_TRIANGLE_STRIP, 24);
+	draw->matrix.rows[0][0] = 6;
+	state->topology = TYCHO_TOPOLOGY_TRIANGLE_STRIP_ADJACENT;
+	state->raster_flags = TYCHO_RASTER_PRIMITIVE_RESTART;
+	state->geometry_lanes = 8;
+	state->geometry_invocations = 2;
+	for (int face = 0; face < 2; face++)
+		state->stencil_faces[face] = (struct tycho_stencil){
+			TYCHO_COMPARE_EQUAL, 0, UINT8_MAX,
+			.pass = TYCHO_STENCIL_INCREMENT_WRAP
+		};
+	return draw;
+}
+
 void studio_stage(struct studio *studio)
 {
 	staged_init(&studio->staged, studio->rig, scene_shaders(),

@@ -32,6 +32,8 @@ struct scene_draw *studio_begin_counting(struct studio *studio, uint32_t width,
 void studio_cover(struct studio *studio, float reach);
 /* Begins a scene that uses every stage, indices, a texture, depth and blending. */
 struct scene_draw *studio_begin_busy(struct studio *studio);
+/* The same with restarts, adjacency, invocations, samples, stencil and a counter. */
+struct scene_draw *studio_begin_busier(struct studio *studio);
 
 /* Puts the scene on the rig, and clears. */
 void studio_stage(struct studio *studio);

@@ -208,6 +208,90 @@ TYCHO_SHADING void tycho_end_strip(void)
 			1U << TYCHO_IO_COUNT(TYCHO_IO_EMITTED);
 }
 
+/* Geometry shaders of a pipeline with geometry_lanes use these, and none of the above. */
+
+TYCHO_SHADING TYCHO_IO float *tycho_io_narrow_word(unsigned int row)
+{
+	unsigned int lanes = tycho_io_layout_word(TYCHO_IO_LANES);
+
+	return tycho_io_word(1) + (unsigned long)(row - 1) * lanes;
+}
+
+#define TYCHO_IO_NARROW_COUNT(row) \
+	((TYCHO_IO struct tycho_io_count *)tycho_io_narrow_word(row))->word
+
+TYCHO_SHADING float tycho_io_narrow_input(unsigned int vertex,
+					  unsigned int word)
+{
+	unsigned int vertices = tycho_io_layout_word(TYCHO_IO_INPUT_VERTICES);
+
+	return *tycho_io_narrow_word(TYCHO_IO_GEOMETRY_INPUT + vertices * word +
+				     vertex);
+}
+
+/* Returns false if there is no room for another vertex. */
+TYCHO_SHADING bool tycho_io_narrow_output(unsigned int word, float value)
+{
+	unsigned int emitted = TYCHO_IO_NARROW_COUNT(TYCHO_IO_EMITTED);
+
+	if (emitted >= tycho_io_layout_word(TYCHO_IO_OUTPUT_VERTICES))
+		return false;
+	*tycho_io_narrow_word(
+		tycho_io_layout_word(TYCHO_IO_OUTPUT_ROW) +
+		tycho_io_layout_word(TYCHO_IO_OUTPUT_WORDS) * emitted + word) =
+		value;
+	return true;
+}
+
+TYCHO_SHADING unsigned int tycho_geometry_primitive_id(void)
+{
+	return TYCHO_IO_NARROW_COUNT(TYCHO_IO_PRIMITIVE_ID);
+}
+
+TYCHO_SHADING unsigned int tycho_geometry_instance_id(void)
+{
+	return TYCHO_IO_NARROW_COUNT(TYCHO_IO_INSTANCE_ID);
+}
+
+TYCHO_SHADING unsigned int tycho_geometry_invocation_id(void)
+{
+	return TYCHO_IO_NARROW_COUNT(TYCHO_IO_INVOCATION_ID);
+}
+
+TYCHO_SHADING float4 tycho_geometry_position(unsigned int vertex)
+{
+	return (float4){ tycho_io_narrow_input(vertex, 0),
+			 tycho_io_narrow_input(vertex, 1),
+			 tycho_io_narrow_input(vertex, 2),
+			 tycho_io_narrow_input(vertex, 3) };
+}
+
+TYCHO_SHADING float tycho_geometry_varying(unsigned int vertex,
+					   unsigned int index)
+{
+	return tycho_io_narrow_input(vertex, TYCHO_IO_POSITION_WORDS + index);
+}
+
+TYCHO_SHADING void tycho_geometry_emit_varying(unsigned int index, float value)
+{
+	tycho_io_narrow_output(TYCHO_IO_POSITION_WORDS + index, value);
+}
+
+TYCHO_SHADING void tycho_geometry_emit_vertex(float4 position)
+{
+	tycho_io_narrow_output(0, position.x);
+	tycho_io_narrow_output(1, position.y);
+	tycho_io_narrow_output(2, position.z);
+	if (tycho_io_narrow_output(3, position.w))
+		TYCHO_IO_NARROW_COUNT(TYCHO_IO_EMITTED)++;
+}
+
+TYCHO_SHADING void tycho_geometry_end_strip(void)
+{
+	tycho_io_narrow_output(tycho_io_layout_word(TYCHO_IO_OUTPUT_WORDS) - 1,
+			       1);
+}
+
 /* Pixel shaders */
 
 /* Of the pixel's centre, so each ends in a half. */
@@ -248,6 +332,20 @@ TYCHO_SHADING void tycho_discard(void)
 	TYCHO_IO_COUNT(TYCHO_IO_PIXEL_FLAGS) |= TYCHO_PIXEL_DISCARD;
 }
 
+/* A bit for each sample that the primitive covers. */
+TYCHO_SHADING unsigned int tycho_covered_samples(void)
+{
+	return (unsigned char)(TYCHO_IO_COUNT(TYCHO_IO_PIXEL_FLAGS) >>
+			       TYCHO_PIXEL_COVERED_SHIFT);
+}
+
+TYCHO_SHADING void tycho_drop_samples(unsigned int samples)
+{
+	TYCHO_IO_COUNT(TYCHO_IO_PIXEL_FLAGS) |= samples
+						<< TYCHO_PIXEL_DROPPED_SHIFT;
+}
+
+/* A target of integers takes the bits of the four floats. */
 TYCHO_SHADING void tycho_set_color(unsigned int target, float4 color)
 {
 	TYCHO_IO float *outputs =

@@ -6,6 +6,15 @@
 #include <err.h>
 #include <stdio.h>
 
+#include "tycho_batch_layout.h"
+
+#define EXTENSIONS                                         \
+	"#extension GL_AMD_vertex_shader_layer : enable\n" \
+	"#extension GL_ARB_cull_distance : enable\n"       \
+	"#extension GL_ARB_gpu_shader5 : enable\n"         \
+	"#extension GL_ARB_sample_shading : enable\n"      \
+	"#extension GL_ARB_shader_image_load_store : enable\n"
+
 static const char *source(void)
 {
 	static char *text;
@@ -33,19 +42,30 @@ static void attach(GLuint program, const struct scene_draw *draw, int stage,
 	const struct tycho_pipeline *state = &draw->state;
 	bool last = stage == SCENE_GEOMETRY || !draw->shaders[SCENE_GEOMETRY];
 	GLuint shader = glCreateShader(stages[stage].type);
-	char head[512], log[4096];
+	char head[1024], log[4096];
 	GLint compiled;
 
 	snprintf(head, sizeof(head),
-		 "#version 330\n#define %s\n#define %s\n#define SHADING %s\n"
+		 "#version 330\n" EXTENSIONS
+		 "#define %s\n#define %s\n#define SHADING %s\n"
 		 "#define MIRROR vec4(%d, %d, 1, 1)\n#define WIDE %d\n"
-		 "#define EXACT_LEVEL %d\n#line 1\n",
+		 "#define EXACT_LEVEL %d\n#define CLIPS %d\n#define CULLS %d\n"
+		 "#define LAYERED %d\n#define EARLY %d\n#define INPUTS %u\n"
+		 "#define INVOCATIONS %d\n#line 1\n",
 		 stages[stage].name, draw->shaders[stage],
-		 state->flat_varyings ? "flat" : "smooth",
+		 state->flat_varyings || state->interpolation.flat ==
+						 state->vertex_varyings ?
+			 "flat" :
+			 "smooth",
 		 last && state->viewport.width < 0 ? -1 : 1,
 		 last && state->viewport.height < 0 ? -1 : 1,
 		 state->vertex_varyings == TYCHO_MAX_VARYINGS,
-		 precise && draw->texture.flags & TYCHO_TEXTURE_MIPMAP_LINEAR);
+		 precise && draw->texture.flags & TYCHO_TEXTURE_MIPMAP_LINEAR,
+		 state->special.clip_distances, state->special.cull_distances,
+		 state->special.layer,
+		 state->output_flags & TYCHO_OUTPUT_EARLY_TESTS,
+		 tycho_topology_vertices(state->topology),
+		 state->geometry_invocations ?: 1);
 	glShaderSource(shader, 2, (const char *[]){ head, source() }, NULL);
 	glCompileShader(shader);
 	glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);

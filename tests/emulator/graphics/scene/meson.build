@@ -20,6 +20,8 @@ if osmesa_dep.found()
     link_with: static_library(
       'mesa_scene',
       'mesa_program.c',
+      'mesa_state.c',
+      'mesa_surfaces.c',
       'on_mesa.c',
       c_args: '-DSCENE_GLSL="@0@"'.format(meson.current_source_dir() / 'shaders.glsl'),
       dependencies: [osmesa_dep, scene_dep],

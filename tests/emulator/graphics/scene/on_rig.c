@@ -64,6 +64,13 @@ static void stage_pipeline(const struct staged_scene *staged,
 	for (int i = 0; i < TYCHO_MAX_TARGETS; i++)
 		out->pipeline.targets[i].surface = staged->surfaces[i];
 	out->pipeline.depth = staged->surfaces[SCENE_DEPTH];
+	out->pipeline.stencil = staged->surfaces[SCENE_STENCIL];
+	out->pipeline.occlusion_address = staged->occlusion.address;
+	out->pipeline.samples = staged->scene->samples;
+	out->pipeline.layers = staged->scene->layers;
+	for (int i = 0; i < SCENE_SURFACES; i++)
+		out->pipeline.layer_pitches[i] =
+			staged->surfaces[i].pitch * staged->scene->height;
 	out->call.pipeline = &out->pipeline;
 	for (int i = 0; i < TYCHO_DRAW_STAGES; i++) {
 		if (!draw->shaders[i])
@@ -81,17 +88,20 @@ void staged_init(struct staged_scene *staged, struct rig *rig,
 	*staged = (struct staged_scene){ rig, scene };
 	for (int i = 0; i < SCENE_SURFACES; i++) {
 		uint32_t format = scene->formats[i];
-		size_t pitch = (size_t)(scene->width + scene->margin) *
+		size_t pitch = (size_t)(scene->width * scene->samples +
+					scene->margin) *
 			       tycho_pixel_bytes(format);
 
 		if (!format)
 			continue;
-		staged->buffers[i] =
-			upload(staged, NULL, pitch * scene->height);
+		staged->buffers[i] = upload(
+			staged, NULL, pitch * scene->height * scene->layers);
 		staged->surfaces[i] =
 			(struct tycho_surface){ staged->buffers[i].address,
 						pitch, format };
 	}
+	if (scene->counts_samples)
+		staged->occlusion = upload(staged, NULL, sizeof(uint64_t));
 	for (unsigned int i = 0; i < scene->draw_count; i++) {
 		stage_inputs(staged, &staged->draws[i], &scene->draws[i]);
 		stage_pipeline(staged, &staged->draws[i], shaders,
@@ -117,17 +127,23 @@ void staged_clear(const struct staged_scene *staged)
 	for (int i = 0; i < SCENE_SURFACES; i++) {
 		struct tycho_clear clear = {
 			staged->surfaces[i],
-			{ 0, 0, scene->width, scene->height },
+			{ 0, 0, scene->width * scene->samples,
+			  scene->height * scene->layers },
 			{ scene->background_depth },
 		};
 
-		if (i != SCENE_DEPTH)
+		if (i < SCENE_DEPTH)
 			memcpy(clear.value, scene->background,
 			       sizeof(clear.value));
+		if (i == SCENE_STENCIL)
+			memcpy(clear.value, &scene->background_stencil,
+			       sizeof(uint32_t));
 		if (clear.surface.format)
 			require(rig_clear(staged->rig, &clear, &fault), &fault,
 				"clear");
 	}
+	if (scene->counts_samples)
+		*(uint64_t *)staged->occlusion.cpu = 0;
 }
 
 uint64_t staged_draw(const struct staged_scene *staged)
@@ -144,6 +160,8 @@ uint64_t staged_draw(const struct staged_scene *staged)
 
 void staged_read(const struct staged_scene *staged, struct picture *picture)
 {
+	if (staged->scene->counts_samples)
+		picture->samples_passed = *(uint64_t *)staged->occlusion.cpu;
 	for (int i = 0; i < SCENE_SURFACES; i++) {
 		const struct tycho_surface *surface = &staged->surfaces[i];
 		size_t bytes = (size_t)picture->width *

@@ -20,6 +20,7 @@ struct staged_scene {
 	const struct scene *scene;
 	struct rig_buffer buffers[SCENE_SURFACES];
 	struct tycho_surface surfaces[SCENE_SURFACES];
+	struct rig_buffer occlusion;
 	struct staged_draw draws[SCENE_MAX_DRAWS];
 	/* Of all its buffers. */
 	size_t bytes;

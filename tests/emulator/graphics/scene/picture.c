@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "emulator/graphics/pixel.h"
+
 /* So that rounding does not push two steps of a byte past the tolerance. */
 #define SLACK 1e-6
 #define MAGNIFICATION 32
@@ -24,7 +26,8 @@ static size_t surface_bytes(const struct picture *picture, int surface)
 
 void picture_init(struct picture *picture, const struct scene *scene)
 {
-	*picture = (struct picture){ scene->width, scene->height };
+	*picture = (struct picture){ scene->width * scene->samples,
+				     scene->height * scene->layers };
 	for (int i = 0; i < SCENE_SURFACES; i++) {
 		picture->formats[i] = scene->formats[i];
 		picture->pixels[i] = calloc(1, surface_bytes(picture, i));
@@ -44,40 +47,78 @@ bool picture_identical(const struct picture *a, const struct picture *b)
 	for (int i = 0; i < SCENE_SURFACES; i++)
 		if (memcmp(a->pixels[i], b->pixels[i], surface_bytes(a, i)))
 			return false;
-	return true;
+	return a->samples_passed == b->samples_passed;
+}
+
+/* Integers count as 3 in 255, so that any difference shows. sRGB stays encoded. */
+static union texel decode(uint32_t format, const void *memory)
+{
+	union texel texel =
+		format_unpack(full_format(format) & ~TYCHO_FORMAT_SRGB, memory);
+
+	for (int i = 0; i < 4 && channel_kind(format) <= TYCHO_CHANNEL_SIGNED;
+	     i++)
+		texel.reals[i] = (float)(int32_t)texel.words[i] * 3 / 255;
+	return texel;
+}
+
+static const void *pixel_of(const struct picture *picture, int surface,
+			    size_t pixel)
+{
+	return (const char *)picture->pixels[surface] +
+	       pixel * tycho_pixel_bytes(picture->formats[surface]);
 }
 
 /* A surface of one channel is grey. */
 static double channel_of(const struct picture *picture, int surface,
 			 size_t pixel, int channel)
 {
-	const uint8_t *bytes = picture->pixels[surface];
-	const float *floats = picture->pixels[surface];
+	uint32_t format = picture->formats[surface];
 
-	switch (picture->formats[surface]) {
-	case TYCHO_PIXEL_RGBA8:
-		return bytes[4 * pixel + channel] / 255.0;
-	case TYCHO_PIXEL_RGBA32F:
-		return floats[4 * pixel + channel];
+	return decode(format, pixel_of(picture, surface, pixel))
+		.reals[tycho_format_channels(full_format(format)) > 1 ? channel :
+									0];
+}
+
+/* How much a format's step is greater than the tolerance, at most. */
+static double coarseness(uint32_t format)
+{
+	/* Two steps: llvmpipe blends these in 8 bits, and rounds each product. */
+	if (format == FORMAT(8_8, SNORM))
+		return 2.0 / 127 / PICTURE_TOLERANCE;
+	switch (TYCHO_FORMAT_LAYOUT(full_format(format))) {
+	case TYCHO_LAYOUT_4_4_4_4:
+		return 1.0 / 15 / PICTURE_TOLERANCE;
+	case TYCHO_LAYOUT_5_6_5:
+	case TYCHO_LAYOUT_5_5_5_1:
+	case TYCHO_LAYOUT_11_11_10:
+		return 1.0 / 31 / PICTURE_TOLERANCE;
 	default:
-		return floats[pixel];
+		return 1;
 	}
 }
 
-static double distance(const struct picture *a, const struct picture *b,
-		       int surface, size_t pixel)
+static double distance_between(uint32_t format, const void *a, const void *b)
 {
+	union texel first = decode(format, a), second = decode(format, b);
 	double most = 0;
 
 	for (int i = 0; i < 4; i++) {
-		double gap = fabs(channel_of(a, surface, pixel, i) -
-				  channel_of(b, surface, pixel, i));
+		double gap = fabs((double)first.reals[i] - second.reals[i]);
 
 		if (isnan(gap))
 			return INFINITY;
 		most = gap > most ? gap : most;
 	}
-	return most;
+	return most / coarseness(format);
+}
+
+static double distance(const struct picture *a, const struct picture *b,
+		       int surface, size_t pixel)
+{
+	return distance_between(a->formats[surface],
+				pixel_of(a, surface, pixel),
+				pixel_of(b, surface, pixel));
 }
 
 double picture_difference(const struct picture *a, const struct picture *b)
@@ -99,18 +140,16 @@ double picture_difference(const struct picture *a, const struct picture *b)
 double picture_coverage(const struct picture *picture,
 			const struct scene *scene)
 {
-	int channels = picture->formats[0] == TYCHO_PIXEL_R32F ? 1 : 4;
+	uint32_t format = picture->formats[0];
+	union texel value, background;
 	size_t covered = 0;
 
-	for (size_t pixel = 0; pixel < pixel_count(picture); pixel++) {
-		bool drawn = false;
-
-		for (int i = 0; i < channels; i++)
-			drawn |= fabs(channel_of(picture, 0, pixel, i) -
-				      scene->background[i]) >
-				 PICTURE_TOLERANCE + SLACK;
-		covered += drawn;
-	}
+	memcpy(&value, scene->background, sizeof(value));
+	format_pack(full_format(format), value, &background);
+	for (size_t pixel = 0; pixel < pixel_count(picture); pixel++)
+		covered += distance_between(format, pixel_of(picture, 0, pixel),
+					    &background) >
+			   PICTURE_TOLERANCE + SLACK;
 	return (double)covered / pixel_count(picture);
 }
 

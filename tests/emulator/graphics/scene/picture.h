@@ -5,15 +5,17 @@
 
 #include "scene.h"
 
-/* Two pictures agree if all but that share of pixels are within that. */
+/* Two pictures agree if all but that share of pixels are within that, or one step. */
 #define PICTURE_TOLERANCE (2.0 / 255)
 #define PICTURE_STRAY_SHARE 0.005
 
 struct picture {
+	/* Samples lie side by side, and layers below each other. */
 	uint32_t width, height;
 	uint32_t formats[SCENE_SURFACES];
 	/* Rows without gaps. */
 	void *pixels[SCENE_SURFACES];
+	uint64_t samples_passed;
 };
 
 void picture_init(struct picture *picture, const struct scene *scene);

@@ -2,6 +2,7 @@
 #include "scene.h"
 
 #include <err.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -11,6 +12,8 @@ void scene_init(struct scene *scene, uint32_t width, uint32_t height)
 	*scene = (struct scene){
 		.width = width,
 		.height = height,
+		.samples = 1,
+		.layers = 1,
 		.margin = 3,
 		.formats = { TYCHO_PIXEL_RGBA8 },
 		.background = { 0.2F, 0.4F, 0.6F, 0.8F },
@@ -150,6 +153,51 @@ void scene_index_grid(struct scene *scene, uint32_t columns, uint32_t rows)
 					first + corners[i] % 2 +
 						corners[i] / 2 * columns);
 	}
+}
+
+struct scene_draw *scene_add_triangles(struct scene *scene)
+{
+	struct scene_draw *draw =
+		scene_add_draw(scene, TYCHO_TOPOLOGY_TRIANGLES);
+
+	scene_scatter(scene, 120, 3, 0.5F);
+	return draw;
+}
+
+struct scene_draw *scene_add_sheet(struct scene *scene)
+{
+	struct scene_draw *draw =
+		scene_add_draw(scene, TYCHO_TOPOLOGY_TRIANGLES);
+
+	draw->index_bytes = sizeof(uint16_t);
+	for (int row = 0; row < 9; row++)
+		for (int column = 0; column < 9; column++)
+			scene_add_vertex(scene, 0.25F * column - 1,
+					 0.25F * row - 1, 0, 1);
+	scene_index_grid(scene, 9, 9);
+	return draw;
+}
+
+void scene_add_long_lines(struct scene *scene, unsigned int vertices)
+{
+	for (unsigned int i = 0; i < vertices; i++) {
+		float angle =
+			M_PI * i + scene_random(scene, -0.9F, 0.9F) + 0.03F * i;
+		float radius = scene_random(scene, 0.7F, 1.3F);
+
+		scene_add_vertex(scene, radius * cosf(angle),
+				 radius * sinf(angle), 0,
+				 scene_random(scene, 0.5F, 2));
+	}
+}
+
+void scene_keep_inside(struct scene *scene, float reach)
+{
+	struct scene_array *array = &last_draw(scene)->inputs[SCENE_VERTICES];
+	struct scene_vertex *vertices = array->data;
+
+	for (size_t i = 0; i < array->bytes / sizeof(*vertices); i++)
+		vertices[i].position[3] *= 1 + reach;
 }
 
 static void add_channel(struct scene_array *texels, uint32_t format,

@@ -12,9 +12,13 @@
 #include "tycho_isa.h"
 
 #define SCENE_MAX_DRAWS 4
-/* The surfaces are the targets, and then the depth buffer. */
-#define SCENE_DEPTH TYCHO_MAX_TARGETS
-#define SCENE_SURFACES (SCENE_DEPTH + 1)
+/* The surfaces are the targets, and then the depth and stencil buffers. */
+#define SCENE_DEPTH TYCHO_LAYER_PITCH_DEPTH
+#define SCENE_STENCIL TYCHO_LAYER_PITCH_STENCIL
+#define SCENE_SURFACES (SCENE_STENCIL + 1)
+
+#define FORMAT(layout, kind) \
+	TYCHO_FORMAT(TYCHO_LAYOUT_##layout, TYCHO_CHANNEL_##kind)
 
 enum {
 	SCENE_VERTEX,
@@ -51,12 +55,15 @@ struct scene_draw {
 };
 
 struct scene {
-	uint32_t width, height;
+	uint32_t width, height, samples, layers;
 	/* Pixels after each of our rows, which must stay untouched. */
 	uint32_t margin;
 	uint32_t formats[SCENE_SURFACES];
 	float background[4];
 	float background_depth;
+	uint32_t background_stencil;
+	/* Whether the draws add to an occlusion counter. */
+	bool counts_samples;
 	unsigned int draw_count;
 	struct scene_draw draws[SCENE_MAX_DRAWS];
 	unsigned short seed[3];
@@ -90,6 +97,14 @@ void scene_add_index(struct scene *scene, uint32_t index);
 /* Primitives all over the picture, with vertices that far from their centres. */
 void scene_scatter(struct scene *scene, unsigned int primitives,
 		   unsigned int vertices_each, float reach);
+/* A draw of triangles that lie about two deep, over most of the picture. */
+struct scene_draw *scene_add_triangles(struct scene *scene);
+/* A draw of a mesh that covers every pixel once. */
+struct scene_draw *scene_add_sheet(struct scene *scene);
+/* Shrinks the last draw until nothing of it is clipped, if it reaches that far out. */
+void scene_keep_inside(struct scene *scene, float reach);
+/* Vertices on alternate sides of the picture. */
+void scene_add_long_lines(struct scene *scene, unsigned int vertices);
 /* Indices for the last vertices, which are rows of that many columns. */
 void scene_index_grid(struct scene *scene, uint32_t columns, uint32_t rows);
 /* Random texels, unrelated from level to level. */

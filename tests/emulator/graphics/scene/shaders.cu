@@ -7,7 +7,7 @@
 #define SHADER(name) extern "C" __global__ void name(const scene_arguments in)
 #define HELPER static __device__ __forceinline__
 #define COLOR 0
-#define UV 4
+#define UV SCENE_UV
 #define WIDE_VECTORS 8
 
 struct corner {
@@ -107,6 +107,46 @@ SHADER(vertex_wide)
 		tycho_set_varying4(4 * i, wide[i]);
 }
 
+/* One varying of each kind. */
+SHADER(vertex_kinds)
+{
+	corner vertex = fetch(in);
+
+	tycho_set_position(vertex.position);
+	tycho_set_varying4(COLOR, vertex.color);
+	tycho_set_varying(4, 1 - vertex.color.x);
+}
+
+/* The matrix's first number is how many of the distances clip. */
+SHADER(vertex_special)
+{
+	corner vertex = fetch(in);
+	const float distances[] = {
+		vertex.color.x - 0.15F, vertex.color.y - 0.15F, vertex.color.z - 0.15F, vertex.color.w - 0.15F,
+		0.9F + vertex.uv.x, 0.9F + vertex.uv.y, 0.9F - vertex.uv.x, 0.9F - vertex.uv.y,
+	};
+
+	output(vertex);
+	tycho_set_varying(SCENE_POINT_SIZE, 24 * vertex.color.w + 1);
+	tycho_set_varying_bits(SCENE_LAYER, tycho_vertex_id() / 3 % 3);
+#pragma unroll
+	for (int i = 0; i < 8; i++)
+		tycho_set_varying(SCENE_DISTANCES + i, distances[i] - (i < in.matrix.rows[0][0] ? 0 : 0.3F));
+}
+
+SHADER(vertex_numbered)
+{
+	tycho_set_varying_bits(0, tycho_vertex_id());
+}
+
+SHADER(vertex_most)
+{
+	tycho_set_position(fetch(in).position);
+#pragma unroll 1
+	for (int i = 0; i < SCENE_MOST_VARYINGS; i++)
+		tycho_set_varying(i, i + 1);
+}
+
 HELPER corner input(int index)
 {
 	return { tycho_input_position(index),
@@ -190,6 +230,60 @@ SHADER(geometry_wide)
 	}
 }
 
+/* Four with geometry_lanes. The matrix's first number is a primitive's vertices. */
+SHADER(geometry_marks)
+{
+	int inputs = in.matrix.rows[0][0];
+
+	for (int i = 0; i < inputs; i++) {
+#pragma unroll 1
+		for (int n = 0; n < 4; n++) {
+			corner vertex = { tycho_geometry_position(i) };
+
+			for (int j = 0; j < 4; j++)
+				tycho_geometry_emit_varying(j, tycho_geometry_varying((i + n) % inputs, j));
+			tycho_geometry_emit_vertex(
+				moved(vertex, 0.1F * (n & 1) + 0.13F * tycho_geometry_invocation_id(), 0.04F * (n & 2)).position);
+		}
+		tycho_geometry_end_strip();
+	}
+}
+
+/* Those past 256 must be dropped. */
+SHADER(geometry_coil)
+{
+	corner centre = { tycho_geometry_position(0) };
+
+#pragma unroll 1
+	for (int i = 0; i < 260; i++) {
+		float radius = 0.05F + 0.002F * i + 0.06F * (i & 1);
+
+		tycho_geometry_emit_vertex(moved(centre, radius * __cosf(0.1F * i), radius * __sinf(0.1F * i)).position);
+		if (i % 51 == 50)
+			tycho_geometry_end_strip();
+	}
+}
+
+SHADER(geometry_recording)
+{
+	unsigned int primitive = tycho_geometry_instance_id() * SCENE_RECORDED_PRIMITIVES + tycho_geometry_primitive_id();
+	scene_record *record = (scene_record *)in.instances + primitive * SCENE_RECORDED_INVOCATIONS + tycho_geometry_invocation_id();
+
+	atomicAdd(&record->runs, 1);
+	for (int i = 0; i < in.matrix.rows[0][0]; i++)
+		record->vertex_ids[i] = __float_as_uint(tycho_geometry_varying(i, 0));
+}
+
+SHADER(geometry_most)
+{
+	for (int corner = 0; corner < 6; corner += 2) {
+#pragma unroll 1
+		for (int i = 0; i < SCENE_MOST_VARYINGS; i++)
+			tycho_geometry_emit_varying(i, tycho_geometry_varying(corner + 1, i));
+		tycho_geometry_emit_vertex(tycho_geometry_position(corner));
+	}
+}
+
 SHADER(pixel_color)
 {
 	tycho_set_color(0, tycho_varying4(COLOR));
@@ -267,6 +361,73 @@ SHADER(pixel_wide)
 		sum = sum + wide[i] * rotated(wide[WIDE_VECTORS - 1 - i]) *
 				    all((i + 1) / 8.0F);
 	tycho_set_color(0, sum);
+}
+
+/* Past both ends of any normalized format. */
+SHADER(pixel_stretched)
+{
+	tycho_set_color(0, all(2.5F) * tycho_varying4(COLOR) + all(-1.25F));
+}
+
+HELPER float4 integers(float4 value, int offset)
+{
+	return { __int_as_float((int)value.x + offset), __int_as_float((int)value.y + offset),
+		 __int_as_float((int)value.z + offset), __int_as_float((int)value.w + offset) };
+}
+
+SHADER(pixel_unsigned)
+{
+	tycho_set_color(0, integers(tycho_varying4(COLOR) * float4{ 250, 250, 250, 4 }, 0));
+}
+
+SHADER(pixel_signed)
+{
+	tycho_set_color(0, integers(tycho_varying4(COLOR) * all(250), -125));
+}
+
+SHADER(pixel_kinds)
+{
+	tycho_set_color(0, tycho_varying4(COLOR));
+	tycho_set_color(1, all(tycho_varying(4)));
+}
+
+SHADER(pixel_point)
+{
+	tycho_set_color(0, { tycho_varying(UV), tycho_varying(UV + 1), tycho_varying(COLOR + 2), tycho_varying(COLOR + 3) });
+}
+
+SHADER(pixel_primitive)
+{
+	unsigned int id = tycho_varying_bits(SCENE_PRIMITIVE_ID);
+
+	tycho_set_color(0, { id % 7 / 16.0F, id % 11 / 16.0F, id % 13 / 16.0F, 1 });
+}
+
+SHADER(pixel_samples)
+{
+	float4 color = tycho_varying4(COLOR);
+
+	tycho_drop_samples((int)tycho_pixel_position().x / 8);
+	color.w = tycho_covered_samples() / 15.0F;
+	tycho_set_color(0, color);
+}
+
+/* How many varyings have their own number. */
+SHADER(pixel_most)
+{
+	int right = 0;
+
+#pragma unroll 1
+	for (int i = 0; i < SCENE_MOST_VARYINGS; i++)
+		right += tycho_varying(i) == i + 1;
+	tycho_set_color(0, all(right));
+}
+
+/* Counts the pixels that are not helpers, and has no colour. */
+SHADER(pixel_counting)
+{
+	if (!tycho_is_helper())
+		atomicAdd((unsigned int *)in.instances, 1);
 }
 
 SHADER(pixel_one)

@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: MIT
 // The twins of those in shaders.cu. mesa_program.c defines the stage, the
-// shader's name, SHADING, MIRROR, WIDE and EXACT_LEVEL.
+// shader's name, and the names in capitals that follow from the draw's state.
 
-#if WIDE
+#if defined(vertex_kinds) || defined(pixel_kinds)
+#ifdef VERTEX
+#define AT_CENTROID centroid out
+#else
+#define AT_CENTROID centroid in
+#endif
+#define VARYINGS Varyings { float r; AT_CENTROID float g; noperspective float b; noperspective AT_CENTROID float a; flat float level; }
+#elif WIDE
 #define VARYINGS Varyings { vec4 wide[8]; }
 #else
 #define VARYINGS Varyings { SHADING vec4 color; vec2 uv; }
@@ -16,6 +23,17 @@ layout(location = 3) in vec4 offset;
 layout(location = 4) in vec4 tint;
 uniform mat4 matrix;
 out VARYINGS o;
+#if CLIPS
+out float gl_ClipDistance[CLIPS];
+#endif
+#if CULLS
+out float gl_CullDistance[CULLS];
+#endif
+
+float distance_at(int i)
+{
+	return i < 4 ? color[i] - 0.15 : 0.9 + (i < 6 ? uv[i - 4] : -uv[i - 6]);
+}
 
 void main()
 {
@@ -23,9 +41,29 @@ void main()
 #if defined(vertex_wide)
 	for (int i = 0; i < 8; i++)
 		o.wide[i] = color * float(i + 1) / 8 + uv.x * uv.y * float(i & 1);
+#elif defined(vertex_kinds)
+	o.r = color.r;
+	o.g = color.g;
+	o.b = color.b;
+	o.a = color.a;
+	o.level = 1 - color.r;
 #else
 	o.color = color;
 	o.uv = uv;
+#endif
+#if defined(vertex_special)
+	gl_PointSize = 24 * color.a + 1;
+#endif
+#if LAYERED
+	gl_Layer = gl_VertexID / 3 % 3;
+#endif
+#if CLIPS
+	for (int i = 0; i < CLIPS; i++)
+		gl_ClipDistance[i] = distance_at(i);
+#endif
+#if CULLS
+	for (int i = 0; i < CULLS; i++)
+		gl_CullDistance[i] = distance_at(CLIPS + i) - 0.3;
 #endif
 #if defined(vertex_instanced)
 	gl_Position += offset * position.w;
@@ -47,6 +85,23 @@ layout(triangle_strip, max_vertices = 4) out;
 #elif defined(geometry_outlines)
 layout(triangles) in;
 layout(line_strip, max_vertices = 4) out;
+#elif defined(geometry_marks) || defined(geometry_coil)
+#if INPUTS == 1
+layout(points, invocations = INVOCATIONS) in;
+#elif INPUTS == 2
+layout(lines, invocations = INVOCATIONS) in;
+#elif INPUTS == 3
+layout(triangles, invocations = INVOCATIONS) in;
+#elif INPUTS == 4
+layout(lines_adjacency, invocations = INVOCATIONS) in;
+#else
+layout(triangles_adjacency, invocations = INVOCATIONS) in;
+#endif
+#ifdef geometry_coil
+layout(triangle_strip, max_vertices = 256) out;
+#else
+layout(triangle_strip, max_vertices = 24) out;
+#endif
 #elif defined(geometry_dots)
 layout(triangles) in;
 layout(points, max_vertices = 4) out;
@@ -55,9 +110,11 @@ layout(triangles) in;
 layout(triangle_strip, max_vertices = 9) out;
 #endif
 in VARYINGS v[];
+#ifndef geometry_coil
 out VARYINGS o;
+#endif
 
-#if !WIDE
+#if !WIDE && !defined(geometry_coil)
 void emit(vec4 position, vec4 color, vec2 uv)
 {
 	gl_Position = position * MIRROR;
@@ -105,6 +162,23 @@ void main()
 		emit_between(i, (i + 2) % 3, 0.45);
 		EndPrimitive();
 	}
+#elif defined(geometry_marks)
+	for (int i = 0; i < INPUTS; i++) {
+		for (int corner = 0; corner < 4; corner++)
+			emit(gl_in[i].gl_Position + gl_in[i].gl_Position.w *
+				vec4(0.1 * (corner & 1) + 0.13 * gl_InvocationID, 0.04 * (corner & 2), 0, 0),
+			     v[(i + corner) % INPUTS].color, vec2(0));
+		EndPrimitive();
+	}
+#elif defined(geometry_coil)
+	for (int i = 0; i < 256; i++) {
+		float radius = 0.05 + 0.002 * i + 0.06 * (i & 1);
+
+		gl_Position = gl_in[0].gl_Position + gl_in[0].gl_Position.w * radius * vec4(cos(0.1 * i), sin(0.1 * i), 0, 0);
+		EmitVertex();
+		if (i % 51 == 50)
+			EndPrimitive();
+	}
 #elif defined(geometry_wide)
 	for (int i = 0; i < 3; i++) {
 		gl_Position = gl_in[i].gl_Position * MIRROR;
@@ -118,9 +192,18 @@ void main()
 
 #ifdef PIXEL
 uniform sampler2D image;
+#ifndef pixel_position
 in VARYINGS v;
-#ifdef pixel_four_targets
+#endif
+#if EARLY
+layout(early_fragment_tests) in;
+#endif
+#if defined(pixel_four_targets) || defined(pixel_kinds)
 out vec4 target[4];
+#elif defined(pixel_unsigned)
+out uvec4 target[1];
+#elif defined(pixel_signed)
+out ivec4 target[1];
 #else
 out vec4 target[1];
 #endif
@@ -167,6 +250,22 @@ void main()
 	target[0] = textureLod(image, v.uv, 10 * v.color.r - 2);
 #elif defined(pixel_texture_tinted)
 	target[0] = sample_image(v.uv) * v.color;
+#elif defined(pixel_stretched)
+	target[0] = 2.5 * v.color - 1.25;
+#elif defined(pixel_unsigned)
+	target[0] = uvec4(v.color * vec4(250, 250, 250, 4));
+#elif defined(pixel_signed)
+	target[0] = ivec4(v.color * 250) - 125;
+#elif defined(pixel_kinds)
+	target[0] = vec4(v.r, v.g, v.b, v.a);
+	target[1] = vec4(v.level);
+#elif defined(pixel_point)
+	target[0] = vec4(gl_PointCoord, v.color.ba);
+#elif defined(pixel_primitive)
+	target[0] = vec4(gl_PrimitiveID % 7, gl_PrimitiveID % 11, gl_PrimitiveID % 13, 16) / 16;
+#elif defined(pixel_samples)
+	gl_SampleMask[0] = ~(int(gl_FragCoord.x) / 8);
+	target[0] = vec4(v.color.rgb, gl_SampleMaskIn[0] / 15.0);
 #elif defined(pixel_wide)
 	target[0] = vec4(0);
 	for (int i = 0; i < 8; i++)
