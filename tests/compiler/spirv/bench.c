@@ -38,7 +38,7 @@ int bench_set_up(void **state)
 			2,
 			.offset = n * sizeof(*bench.images),
 			.stride = sizeof(**bench.images),
-			.is_combined = true
+			.is_combined = n != TEXEL_BUFFER
 		};
 	buffers = rig_alloc(bench.rig, 5 * sizeof(*bench.buffers));
 	images = rig_alloc(bench.rig, IMAGES * sizeof(*bench.images));

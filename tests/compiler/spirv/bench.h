@@ -8,11 +8,12 @@
 
 #define SIDE 8
 #define IMAGES 16
+#define TEXEL_BUFFER 4
 
 /*
  * Set 0 has in and out at bindings 0 and 1, and an array of three more buffers at 2.
  * Binding 3 is an array of two dynamic buffers. Each binding of set 1 is an array of
- * two combined images and samplers.
+ * two combined images and samplers, but TEXEL_BUFFER has no samplers.
  */
 struct bench {
 	struct rig *rig;

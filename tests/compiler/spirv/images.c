@@ -77,8 +77,8 @@ static void bind_sampled_images(void)
 					      .width = 2,
 					      .height = 2,
 					      .layers = 12 });
-	bind_numbered(4, (struct tycho_view){ .shape = TYCHO_VIEW_1D,
-					      .width = 100 });
+	bind_numbered(TEXEL_BUFFER, (struct tycho_view){ .shape = TYCHO_VIEW_1D,
+							 .width = 100 });
 	bind_numbered(5, (struct tycho_view){ .shape = TYCHO_VIEW_2D,
 					      .width = 3,
 					      .height = 5,

@@ -131,6 +131,10 @@ struct spirv_value find_handle(struct lowering *l,
 	if (kind < SpvOpTypeImage || kind > SpvOpTypeSampledImage)
 		spirv_lack(l->module,
 			   "only one image or sampler can be loaded at a time");
+	/* GLSL's samplerBuffer is a sampled image, but its descriptor has no sampler. */
+	if (kind == SpvOpTypeSampledImage &&
+	    p->type->element->dimensions == SpvDimBuffer)
+		kind = SpvOpTypeImage;
 	if (binding->is_dynamic ||
 	    (kind == SpvOpTypeSampledImage && !binding->is_combined))
 		spirv_fail(

@@ -29,6 +29,8 @@ static struct lookup begin_lookup(struct lowering *l, bool compares,
 		coordinates_at(l, 1, axes + (has_layer || is_projected));
 	struct operand at[CHANNELS] = { imm(0), imm(0), imm(0), imm(0) };
 
+	if (k.image->dimensions == SpvDimBuffer)
+		spirv_fail(l->module, "a buffer of texels cannot be sampled");
 	for (unsigned int n = 0; n < axes; n++)
 		at[n] = is_projected ? float_divide(l, given[n], given[axes]) :
 				       given[n];
