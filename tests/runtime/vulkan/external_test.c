@@ -172,6 +172,62 @@ static VkFence import_fence(uint32_t type, int fd)
 	return info.fence;
 }
 
+static void blit_whole(VkImage from, VkImage to, int32_t side)
+{
+	const VkImageSubresourceLayers layer = { COLOUR_ASPECT, 0, 0, 1 };
+	const VkImageBlit all = { layer,
+				  { {}, { side, side, 1 } },
+				  layer,
+				  { {}, { side, side, 1 } } };
+
+	barrier();
+	vkCmdBlitImage(commands, from, GENERAL, to, GENERAL, 1, &all,
+		       VK_FILTER_NEAREST);
+}
+
+static void an_image_takes_the_layout_of_a_dma_buf(void **state)
+{
+	enum {
+		SIDE = 9,
+		PITCH = 64,
+		OFFSET = 256
+	};
+	VkSubresourceLayout layout = { .offset = OFFSET, .rowPitch = PITCH };
+	const VkImageDrmFormatModifierExplicitCreateInfoEXT linear = {
+		TYPE(IMAGE_DRM_FORMAT_MODIFIER_EXPLICIT_CREATE_INFO_EXT),
+		.drmFormatModifierPlaneCount = 1, &layout
+	};
+	struct image plain, padded;
+	struct buffer pixels, back;
+	VkImage refused;
+	char *memory;
+
+	skip_unless(has_extension("VK_EXT_image_drm_format_modifier"),
+		    "modifiers");
+	context_open((struct context_options){});
+	begin(0);
+	pixels = new_random_buffer(SIDE * SIDE * 4);
+	plain = IMAGE(.extent = { SIDE, SIDE });
+	padded = IMAGE(.pNext = &linear, .extent = { SIDE, SIDE },
+		       .tiling = VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT);
+	upload(&plain, 0, COLOUR_ASPECT, pixels);
+	blit_whole(plain.handle, padded.handle, SIDE);
+	plain = IMAGE(.extent = { SIDE, SIDE });
+	blit_whole(padded.handle, plain.handle, SIDE);
+	back = download(&plain, 0, COLOUR_ASPECT);
+	flush();
+	assert_memory_equal(back.cpu, pixels.cpu, pixels.bytes);
+	OK(vkMapMemory(device, padded.memory, 0, VK_WHOLE_SIZE, 0,
+		       (void **)&memory));
+	for (size_t row = 0; row < SIDE; row++)
+		assert_memory_equal(memory + OFFSET + row * PITCH,
+				    pixels.words + row * SIDE, SIDE * 4);
+
+	layout.rowPitch = SIDE * 4 - 4;
+	EXPECT(vkCreateImage(device, &padded.info, NULL, &refused),
+	       VK_ERROR_INVALID_DRM_FORMAT_MODIFIER_PLANE_LAYOUT_EXT);
+}
+
 static void share_semaphore(uint32_t type)
 {
 	const VkExportSemaphoreCreateInfo export = {
@@ -293,6 +349,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(memory_outlives_the_device_that_exported_it),
 		TEST(dma_bufs_pass_to_and_from_libgpu),
+		TEST(an_image_takes_the_layout_of_a_dma_buf),
 		TEST(a_semaphore_passes_as_a_syncobj),
 		TEST(a_semaphore_passes_as_a_sync_file),
 		TEST(a_timeline_passes_both_ways),

@@ -1,11 +1,8 @@
 # SPDX-License-Identifier: MIT
-has_vulkan_driver = has_vulkan and import('fs').is_dir('../../../tools/runtime/vulkan')
-if not has_vulkan_driver
+if not has_vulkan
   foreach suite : ['', 'deep-vulkan', 'deep-glmark2', 'deep-glsl']
     test('vulkan-absent' + (suite == '' ? '' : '-' + suite), files('absent.sh'), protocol: 'tap', suite: suite)
   endforeach
-endif
-if not has_vulkan
   subdir_done()
 endif
 
@@ -47,7 +44,7 @@ endforeach
 cube_picture = executable('cube_picture', 'cube_picture.c', dependencies: dependency('libpng')).full_path()
 subdir('scenes')
 
-if not has_vulkan_driver
+if not has_vulkan
   subdir_done()
 endif
 

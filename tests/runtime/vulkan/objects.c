@@ -144,7 +144,7 @@ struct image new_image(VkImageCreateInfo info)
 	KEEP(vkDestroyImage, image.handle);
 	vkGetImageMemoryRequirements(device, image.handle, &needs);
 	image.memory = new_memory(needs,
-				  info.tiling == VK_IMAGE_TILING_LINEAR ?
+				  info.tiling != VK_IMAGE_TILING_OPTIMAL ?
 					  HOST_MEMORY :
 					  VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
 				  NULL);

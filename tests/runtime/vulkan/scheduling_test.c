@@ -72,6 +72,8 @@ static void high_priorities_need_cap_sys_nice(void **state)
 	high = context_try_open(PRIORITY(HIGH), &context);
 	realtime = context_try_open(PRIORITY(REALTIME), &context);
 	set_sys_nice(true);
+	/* The loader tells of each refusal. */
+	take_messages();
 	OK(low);
 	EXPECT(high, VK_ERROR_NOT_PERMITTED_EXT);
 	EXPECT(realtime, VK_ERROR_NOT_PERMITTED_EXT);

@@ -57,6 +57,8 @@ static const struct feature_list lists[] = {
 	FEATURES(MULTIVIEW_FEATURES, true, false, false),
 	/* There is no transform feedback. */
 	FEATURES(PROVOKING_VERTEX_FEATURES_EXT, true, false),
+	/* The extension is only there because that for DRM's modifiers depends on it. */
+	FEATURES(SAMPLER_YCBCR_CONVERSION_FEATURES, false),
 	FEATURES(SCALAR_BLOCK_LAYOUT_FEATURES, true),
 	FEATURES(TIMELINE_SEMAPHORE_FEATURES, true),
 };

@@ -2,6 +2,8 @@
 /* What each format is good for. All images are linear, so the tiling does not matter. */
 #include "runtime/vulkan/format.h"
 
+#include <drm_fourcc.h>
+
 #include "runtime/vulkan/image.h"
 
 #define FEATURE(name) VK_FORMAT_FEATURE_##name##_BIT
@@ -92,12 +94,29 @@ void vkGetPhysicalDeviceFormatProperties(VkPhysicalDevice gpu, VkFormat format,
 	properties->bufferFeatures = buffer_features(format_of(format));
 }
 
+/* Images that are shared as dma-bufs have one modifier, the linear one. */
+static bool has_modifier(const struct format *format)
+{
+	return image_features(format) && is_color(format) &&
+	       !tycho_format_is_compressed(format->planes[PLANE_MAIN]);
+}
+
 void vkGetPhysicalDeviceFormatProperties2KHR(VkPhysicalDevice gpu,
 					     VkFormat format,
 					     VkFormatProperties2 *properties)
 {
+	VkDrmFormatModifierPropertiesListEXT *list =
+		CHAINED(properties, DRM_FORMAT_MODIFIER_PROPERTIES_LIST_EXT);
+	const VkDrmFormatModifierPropertiesEXT linear = {
+		DRM_FORMAT_MOD_LINEAR, 1, image_features(format_of(format))
+	};
+
 	vkGetPhysicalDeviceFormatProperties(gpu, format,
 					    &properties->formatProperties);
+	if (list)
+		give_list(&list->drmFormatModifierCount,
+			  list->pDrmFormatModifierProperties, &linear,
+			  has_modifier(format_of(format)), sizeof(linear));
 }
 
 static bool allows_usage(VkFormatFeatureFlags features, VkImageUsageFlags usage)
@@ -130,6 +149,7 @@ VkResult vkGetPhysicalDeviceImageFormatProperties(
 		VK_IMAGE_CREATE_SPARSE_RESIDENCY_BIT |
 		VK_IMAGE_CREATE_SPARSE_ALIASED_BIT;
 	VkFormatFeatureFlags features = image_features(format_of(format));
+	bool is_shared = tiling == VK_IMAGE_TILING_DRM_FORMAT_MODIFIER_EXT;
 	bool is_3d = type == VK_IMAGE_TYPE_3D;
 	uint32_t side = is_3d ? TYCHO_MAX_LAYERS : TYCHO_MAX_SURFACE_SIZE;
 
@@ -139,13 +159,15 @@ VkResult vkGetPhysicalDeviceImageFormatProperties(
 	    is_color(format_of(format)))
 		usage &= VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
 	if (!features || flags & unsupported ||
-	    !allows_usage(features, usage) || tiling > VK_IMAGE_TILING_LINEAR)
+	    !allows_usage(features, usage) ||
+	    (is_shared &&
+	     (type != VK_IMAGE_TYPE_2D || !has_modifier(format_of(format)))))
 		return VK_ERROR_FORMAT_NOT_SUPPORTED;
 	*properties = (VkImageFormatProperties){
 		.maxExtent = { side, type == VK_IMAGE_TYPE_1D ? 1 : side,
 			       is_3d ? side : 1 },
-		.maxMipLevels = __builtin_ctz(side) + 1,
-		.maxArrayLayers = is_3d ? 1 : TYCHO_MAX_LAYERS,
+		.maxMipLevels = is_shared ? 1 : __builtin_ctz(side) + 1,
+		.maxArrayLayers = is_3d || is_shared ? 1 : TYCHO_MAX_LAYERS,
 		.sampleCounts = VK_SAMPLE_COUNT_1_BIT,
 		.maxResourceSize = MAX_IMAGE_BYTES,
 	};
@@ -162,10 +184,14 @@ VkResult vkGetPhysicalDeviceImageFormatProperties2KHR(
 {
 	const VkPhysicalDeviceExternalImageFormatInfo *wanted =
 		CHAINED(info, PHYSICAL_DEVICE_EXTERNAL_IMAGE_FORMAT_INFO);
+	const VkPhysicalDeviceImageDrmFormatModifierInfoEXT *modifier = CHAINED(
+		info, PHYSICAL_DEVICE_IMAGE_DRM_FORMAT_MODIFIER_INFO_EXT);
 	VkExternalImageFormatProperties *external =
 		CHAINED(properties, EXTERNAL_IMAGE_FORMAT_PROPERTIES);
 
-	if (wanted && wanted->handleType & ~MEMORY_HANDLE_TYPES) {
+	if ((wanted && wanted->handleType & ~MEMORY_HANDLE_TYPES) ||
+	    (modifier &&
+	     modifier->drmFormatModifier != DRM_FORMAT_MOD_LINEAR)) {
 		properties->imageFormatProperties =
 			(VkImageFormatProperties){ 0 };
 		return VK_ERROR_FORMAT_NOT_SUPPORTED;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "runtime/vulkan/image.h"
 
+#include <drm_fourcc.h>
+
 static struct image_level measure_level(VkImage image, enum plane_index plane,
 					uint32_t level)
 {
@@ -15,6 +17,7 @@ static struct image_level measure_level(VkImage image, enum plane_index plane,
 
 	found.surface.pitch = blocks_of(format, found.extent.width) *
 			      image->samples * tycho_format_bytes(format);
+	found.surface.pitch = image->pitch_bytes ?: found.surface.pitch;
 	found.layer_pitch = (uint64_t)found.surface.pitch *
 			    blocks_of(format, found.extent.height);
 	return found;
@@ -48,6 +51,33 @@ struct image_level image_level(VkImage image, enum plane_index plane,
 	return found;
 }
 
+/* Takes the layout that a dma-buf from elsewhere has. */
+static VkResult
+adopt_layout(VkImage image,
+	     const VkImageDrmFormatModifierExplicitCreateInfoEXT *given)
+{
+	const VkSubresourceLayout *layout = given->pPlaneLayouts;
+	uint32_t texel_bytes =
+		tycho_format_bytes(image->format->planes[PLANE_MAIN]);
+
+	if (given->drmFormatModifier != DRM_FORMAT_MOD_LINEAR || !texel_bytes ||
+	    (layout->offset | layout->rowPitch) % texel_bytes ||
+	    layout->rowPitch / texel_bytes < image->extent.width ||
+	    MAX(layout->offset, layout->rowPitch) > MAX_IMAGE_BYTES)
+		return VK_ERROR_INVALID_DRM_FORMAT_MODIFIER_PLANE_LAYOUT_EXT;
+	image->pitch_bytes = layout->rowPitch;
+	image->bytes = layout->offset;
+	return VK_SUCCESS;
+}
+
+VkResult vkGetImageDrmFormatModifierPropertiesEXT(
+	VkDevice device, VkImage image,
+	VkImageDrmFormatModifierPropertiesEXT *properties)
+{
+	properties->drmFormatModifier = DRM_FORMAT_MOD_LINEAR;
+	return VK_SUCCESS;
+}
+
 VkResult vkCreateImage(VkDevice device, const VkImageCreateInfo *info,
 		       const VkAllocationCallbacks *allocator, VkImage *made)
 {
@@ -59,7 +89,12 @@ VkResult vkCreateImage(VkDevice device, const VkImageCreateInfo *info,
 		.layers = info->arrayLayers,
 		.samples = info->samples,
 	};
+	const VkImageDrmFormatModifierExplicitCreateInfoEXT *given = CHAINED(
+		info, IMAGE_DRM_FORMAT_MODIFIER_EXPLICIT_CREATE_INFO_EXT);
+	VkResult result = given ? adopt_layout(&image, given) : VK_SUCCESS;
 
+	if (result)
+		return result;
 	for (int plane = 0; plane < PLANES; plane++) {
 		if (!image.format->planes[plane])
 			continue;
@@ -214,6 +249,7 @@ static struct tycho_view describe_view(const VkImageViewCreateInfo *info,
 	view.levels =
 		MIN(range->levelCount, image->levels - range->baseMipLevel);
 	view.samples = image->samples;
+	view.pitch_bytes = image->pitch_bytes;
 	if (view.shape == TYCHO_VIEW_3D)
 		view.depth = first->extent.depth;
 	else

@@ -16,6 +16,8 @@ struct VkImage_T {
 	uint32_t levels;
 	uint32_t layers;
 	uint32_t samples;
+	/* Zero, unless the program has chosen it for an image of one level. */
+	uint32_t pitch_bytes;
 	uint64_t plane_offsets[PLANES];
 	uint64_t layer_bytes[PLANES];
 	uint64_t bytes;

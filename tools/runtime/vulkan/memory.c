@@ -266,7 +266,8 @@ VkResult vkCreateBufferView(VkDevice device, const VkBufferViewCreateInfo *info,
 
 	if (!format->planes[PLANE_MAIN] || !texel_bytes)
 		return explain(VK_ERROR_FORMAT_NOT_SUPPORTED,
-			       "no buffer view can have format %d", info->format);
+			       "no buffer view can have format %d",
+			       info->format);
 	*made = malloc(sizeof(**made));
 	if (!*made)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;

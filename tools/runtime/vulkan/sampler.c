@@ -87,3 +87,18 @@ void vkDestroySampler(VkDevice device, VkSampler sampler,
 {
 	free(sampler);
 }
+
+VkResult vkCreateSamplerYcbcrConversionKHR(
+	VkDevice device, const VkSamplerYcbcrConversionCreateInfo *info,
+	const VkAllocationCallbacks *allocator, VkSamplerYcbcrConversion *made)
+{
+	return explain(VK_ERROR_FEATURE_NOT_PRESENT,
+		       "there are no Y'CbCr formats");
+}
+
+/* It can only be given the null handle. */
+void vkDestroySamplerYcbcrConversionKHR(VkDevice device,
+					VkSamplerYcbcrConversion conversion,
+					const VkAllocationCallbacks *allocator)
+{
+}

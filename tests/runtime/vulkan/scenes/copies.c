@@ -109,6 +109,31 @@ static void copy(const char *label, struct image from, struct image to,
 	emit_level(label, &to, region.dstSubresource.mipLevel);
 }
 
+/* Mesa 22's lavapipe copies both aspects of an image, so there a buffer carries the one. */
+static void copy_aspect(uint32_t aspect, struct image from, struct image to)
+{
+	const VkImageSubresourceLayers layer = { aspect, 0, 0, 1 };
+	const VkImageCopy region = {
+		layer, { 1, 2 }, layer, { 3, 0 }, { 5, 6, 1 }
+	};
+	VkBuffer between = new_buffer(5 * 6 * 4, NULL).handle;
+
+	if (is_tycho()) {
+		copy(labelled("aspect %u", aspect), from, to, region);
+		return;
+	}
+	vkCmdCopyImageToBuffer(commands, from.handle, GENERAL, between, 1,
+			       &(VkBufferImageCopy){ 0, 0, 0, layer,
+						     region.srcOffset,
+						     region.extent });
+	barrier();
+	vkCmdCopyBufferToImage(commands, between, to.handle, GENERAL, 1,
+			       &(VkBufferImageCopy){ 0, 0, 0, layer,
+						     region.dstOffset,
+						     region.extent });
+	emit_level(labelled("aspect %u", aspect), &to, 0);
+}
+
 static void image_copies(void)
 {
 	const VkFormat both = VK_FORMAT_D24_UNORM_S8_UINT;
@@ -150,14 +175,8 @@ static void image_copies(void)
 			    { 2, 3, 1 } });
 	for (uint32_t aspect = DEPTH_ASPECT; aspect <= STENCIL_ASPECT;
 	     aspect *= 2)
-		copy(labelled("aspect %u", aspect),
-		     NOISE(.format = both, .extent = { 8, 8 }),
-		     NOISE(.format = both, .extent = { 8, 8 }),
-		     (VkImageCopy){ { aspect, 0, 0, 1 },
-				    { 1, 2 },
-				    { aspect, 0, 0, 1 },
-				    { 3, 0 },
-				    { 5, 6, 1 } });
+		copy_aspect(aspect, NOISE(.format = both, .extent = { 8, 8 }),
+			    NOISE(.format = both, .extent = { 8, 8 }));
 
 	to = draw_frame(sampled);
 	vkCmdCopyImage(commands, from.multisampled.handle, GENERAL,

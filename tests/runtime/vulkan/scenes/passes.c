@@ -199,11 +199,32 @@ static void attachment_clears(void)
 	emit_level("boxes", &frame.depth, 0);
 }
 
+static struct frame draw_views(uint32_t mask)
+{
+	return draw_frame(USUAL(.vertex = "views_vert",
+				.fragment = "views_frag", .layers = 6,
+				.view_mask = mask, DEPTH(D16_UNORM),
+				.instance_count = 2, .push[0][1] = 0.25f));
+}
+
+/* Mesa 22's lavapipe mixes up the views of one draw, so it gets one at a time. */
 static void multiview(void)
 {
-	DRAW("six views", .vertex = "views_vert", .fragment = "views_frag",
-	     .layers = 6, .view_mask = 0x3f, DEPTH(D16_UNORM),
-	     .instance_count = 2, .push[0][1] = 0.25f);
+	struct frame all = draw_views(0x3f);
+
+	for (uint32_t view = 0; !is_tycho() && view < 6; view++) {
+		const VkImageSubresourceLayers layer = { COLOUR_ASPECT, 0, view,
+							 1 };
+		VkImage alone = draw_views(1 << view).targets[0].handle;
+
+		vkCmdCopyImage(
+			commands, alone, GENERAL, all.targets[0].handle,
+			GENERAL, 1,
+			&(VkImageCopy){
+				layer, {}, layer, {}, { SIZE, SIZE, 1 } });
+		barrier();
+	}
+	emit_frame("six views", all);
 }
 
 static void draw_in_secondary(const struct draw *draw, VkRenderPass pass,

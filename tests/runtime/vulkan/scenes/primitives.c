@@ -175,8 +175,15 @@ static void draw_indirect(const struct draw *draw)
 					  0, 0, 0, 9, 1, 30, 4 };
 	static const int32_t indexed[] = { 0, 6, 2, 3, 7, 1, 9, 1, 12, 40, 5 };
 
-	if (draw->argument) {
+	if (draw->argument)
 		bind_indices(draw->argument);
+	if (draw->argument && !is_tycho()) {
+		/* In Mesa 22's lavapipe an indirect draw misses the indices' offset. */
+		for (const int32_t *n = indexed + 1;
+		     n < indexed + COUNT(indexed); n += 5)
+			vkCmdDrawIndexed(commands, n[0], n[1], n[2], n[3],
+					 n[4]);
+	} else if (draw->argument) {
 		vkCmdDrawIndexedIndirect(
 			commands, new_buffer(sizeof(indexed), indexed).handle,
 			4, 2, 20);

@@ -77,6 +77,7 @@ static struct shader_sampled_image source_of(const struct image_level *level,
 	source.view.width = level->extent.width;
 	source.view.height = level->extent.height;
 	source.view.samples = level->samples;
+	source.view.pitch_bytes = level->surface.pitch;
 	return source;
 }
 
