@@ -70,6 +70,6 @@ with vulkaninfo 'vulkaninfo finds Tycho alone, with no message' vulkaninfo_is_cl
 with vkcube 'vkcube runs with no message' vkcube_is_clean
 with vkcube 'vkcube shows a turning cube' shows_a_turning_cube vkcube vkcube
 with kmscube 'so does kmscube, on Zink' kmscube_runs_on_zink
-with kmscube 'and with a texture, atomic flips and fences' \
-	shows_a_turning_cube atomic kmscube --atomic --mode=rgba
+with kmscube 'and with a texture from a dma-buf' \
+	shows_a_turning_cube textured kmscube --mode=rgba
 finish

@@ -44,10 +44,6 @@ endforeach
 cube_picture = executable('cube_picture', 'cube_picture.c', dependencies: dependency('libpng')).full_path()
 subdir('scenes')
 
-if not has_vulkan
-  subdir_done()
-endif
-
 foreach name, program : vulkan_tests
   test('vulkan-' + name, program, args: libgpu_kernels[0], protocol: 'tap', suite: ['guest', 'free'], timeout: 300)
 endforeach
