@@ -50,6 +50,10 @@ struct tycho_display {
 	struct drm_atomic_commit *saved;
 	/** @event: for the pending flip; guarded by &drm_device.event_lock */
 	struct drm_pending_vblank_event *event;
+	/** @flip_vblank: the number in the last event sent; under the same lock */
+	u64 flip_vblank;
+	/** @flip_time: and its CPU time */
+	ktime_t flip_time;
 	/** @wait: woken by each interrupt while the engine is on */
 	wait_queue_head_t wait;
 	/** @capture: a screenshot */

@@ -29,21 +29,57 @@
 #include "tycho_compat.h"
 #include "tycho_framebuffer.h"
 #include "tycho_kms.h"
+#include "tycho_trace.h"
 #include "tycho_vblank.h"
 
 #define TYCHO_MAX_FRAMEBUFFER_SIZE 16384
 /* What user space is advised to use. */
 #define TYCHO_CURSOR_SIZE 64
 
-static void tycho_kms_commit_tail(struct drm_atomic_commit *state)
+/* The framebuffer that a commit gives the primary plane: 0 for none, or -ENOENT. */
+static int tycho_kms_primary_fb(struct drm_atomic_commit *state)
+{
+	struct drm_plane *plane = to_tycho_display(state->dev)->crtc.primary;
+	struct drm_plane_state *new =
+		drm_atomic_get_new_plane_state(state, plane);
+
+	if (!new)
+		return -ENOENT;
+	return new->visible ? new->fb->base.id : 0;
+}
+
+/* Unlike the tail, this runs in the process that commits. */
+static int tycho_kms_commit_setup(struct drm_atomic_commit *state)
+{
+	int fb = tycho_kms_primary_fb(state);
+
+	if (fb >= 0)
+		trace_tycho_commit(fb);
+	return 0;
+}
+
+static void tycho_kms_end_flip(struct drm_atomic_commit *state)
 {
 	struct tycho_display *display = to_tycho_display(state->dev);
+	struct drm_crtc_state *new =
+		drm_atomic_get_new_crtc_state(state, &display->crtc);
+	int fb = tycho_kms_primary_fb(state);
 
+	if (!new)
+		return;
+
+	tycho_vblank_send_event(display);
+	if (fb >= 0)
+		trace_tycho_flip(fb, display->flip_vblank, display->flip_time,
+				 drm_atomic_crtc_needs_modeset(new));
+}
+
+static void tycho_kms_commit_tail(struct drm_atomic_commit *state)
+{
 	drm_atomic_helper_commit_modeset_disables(state->dev, state);
 	drm_atomic_helper_commit_planes(state->dev, state, 0);
 	drm_atomic_helper_commit_modeset_enables(state->dev, state);
-	if (drm_atomic_get_new_crtc_state(state, &display->crtc))
-		tycho_vblank_send_event(display);
+	tycho_kms_end_flip(state);
 	drm_atomic_helper_cleanup_planes(state->dev, state);
 	drm_atomic_helper_commit_hw_done(state);
 }
@@ -57,6 +93,7 @@ static const struct drm_mode_config_funcs tycho_kms_funcs = {
 };
 
 static const struct drm_mode_config_helper_funcs tycho_kms_helper_funcs = {
+	.atomic_commit_setup = tycho_kms_commit_setup,
 	.atomic_commit_tail = tycho_kms_commit_tail,
 };
 

@@ -213,6 +213,29 @@ DEFINE_EVENT(tycho_fault, tycho_gpu_fault,
 DEFINE_EVENT(tycho_fault, tycho_cpu_fault,
 	     TP_PROTO(u64 client, u64 address), TP_ARGS(client, address));
 
+/* A process asks for a framebuffer on the primary plane, or with 0 for none. */
+TRACE_EVENT(tycho_commit,
+	    TP_PROTO(u32 fb),
+	    TP_ARGS(fb),
+	    TP_STRUCT__entry(__field(u32, fb)),
+	    TP_fast_assign(__entry->fb = fb;),
+	    TP_printk("fb=%u", __entry->fb));
+
+/* That has been latched. The blank's number and CPU time are those of DRM's event. */
+TRACE_EVENT(tycho_flip,
+	    TP_PROTO(u32 fb, u64 vblank, ktime_t time, bool modeset),
+	    TP_ARGS(fb, vblank, time, modeset),
+	    TP_STRUCT__entry(__field(u64, vblank)
+			     __field(s64, ns)
+			     __field(u32, fb)
+			     __field(bool, modeset)),
+	    TP_fast_assign(__entry->vblank = vblank;
+			   __entry->ns = ktime_to_ns(time);
+			   __entry->fb = fb;
+			   __entry->modeset = modeset;),
+	    TP_printk("fb=%u vblank=%llu ns=%lld modeset=%d", __entry->fb,
+		      __entry->vblank, __entry->ns, __entry->modeset));
+
 /* clang-format on */
 
 #endif

@@ -87,11 +87,21 @@ bool tycho_vblank_get_timestamp(struct drm_crtc *crtc, int *max_error,
 	return true;
 }
 
+static void tycho_vblank_send(struct tycho_display *display,
+			      struct drm_pending_vblank_event *event)
+{
+	struct drm_crtc *crtc = &display->crtc;
+
+	display->flip_vblank =
+		drm_crtc_vblank_count_and_time(crtc, &display->flip_time);
+	drm_crtc_send_vblank_event(crtc, event);
+}
+
 static void tycho_vblank_end_flip(struct tycho_display *display)
 {
 	/* The latch may have come since DRM last read the counter. */
 	drm_crtc_accurate_vblank_count(&display->crtc);
-	drm_crtc_send_vblank_event(&display->crtc, display->event);
+	tycho_vblank_send(display, display->event);
 	drm_crtc_vblank_put(&display->crtc);
 	display->event = NULL;
 }
@@ -118,7 +128,7 @@ void tycho_vblank_send_event(struct tycho_display *display)
 	if (display->event)
 		tycho_vblank_end_flip(display);
 	if (crtc->state->event)
-		drm_crtc_send_vblank_event(crtc, crtc->state->event);
+		tycho_vblank_send(display, crtc->state->event);
 	crtc->state->event = NULL;
 }
 

@@ -39,8 +39,8 @@ struct gpu_module {
 
 /* What gpu_chrt.h's variables hold; zeros for those that are not set. */
 struct gpu_chrt {
-	bool has_priority, has_params, has_sms;
-	uint64_t priority[2], weight, deadline_ns, budget_ns[2];
+	bool has_priority, has_params, has_sms, has_method;
+	uint64_t priority[2], weight, deadline_ns, budget_ns[2], method;
 	uint64_t sms[TYCHO_MAX_SMS / 32];
 };
 

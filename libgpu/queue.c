@@ -82,6 +82,7 @@ int gpu_queue_create(struct gpu_device *device,
 {
 	static const struct gpu_queue_options defaults;
 	struct gpu_queue *made;
+	uint32_t method = 0;
 	int err;
 
 	if (!options)
@@ -95,9 +96,10 @@ int gpu_queue_create(struct gpu_device *device,
 	made->device = device;
 	made->flags = options->flags;
 	if (options->flags & GPU_QUEUE_DRAIN)
-		made->preempt_flags |= TYCHO_PREEMPT_DRAIN;
+		method |= TYCHO_PREEMPT_DRAIN;
 	if (options->flags & GPU_QUEUE_RESTART)
-		made->preempt_flags |= TYCHO_PREEMPT_RESTART;
+		method |= TYCHO_PREEMPT_RESTART;
+	gpu_scheduling_set_method(made, method);
 	if (options->flags & GPU_QUEUE_SAVE_ALL)
 		made->preempt_flags |= TYCHO_PREEMPT_SAVE_ALL;
 	gpu_scratch_init(&made->scratch, device);
@@ -141,9 +143,9 @@ int gpu_queue_set_bound(struct gpu_queue *queue, uint32_t bound_ns)
 	if (bound_ns > TYCHO_PREEMPT_MAX_BOUND_NS)
 		return gpu_fail(-EINVAL, "the bound is %u ns; the most is %u",
 				bound_ns, TYCHO_PREEMPT_MAX_BOUND_NS);
-	queue->preempt_flags &= TYCHO_PREEMPT_SAVE_ALL;
-	queue->preempt_flags |= TYCHO_PREEMPT_AUTO |
-				bound_ns << TYCHO_PREEMPT_BOUND_SHIFT;
+	gpu_scheduling_set_method(
+		queue,
+		TYCHO_PREEMPT_AUTO | bound_ns << TYCHO_PREEMPT_BOUND_SHIFT);
 	return 0;
 }
 

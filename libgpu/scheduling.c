@@ -11,6 +11,11 @@
 
 #define MASK_WORDS (TYCHO_MAX_SMS / 32)
 
+static int refuse_variable(const char *name)
+{
+	return gpu_fail(-EINVAL, "%s is not as 'tycho chrt' sets it", name);
+}
+
 /* Returns 1 if the variable is set, 0 if not, or a negative errno. */
 static int read_variable(const char *name, uint64_t *values, int count,
 			 uint64_t most)
@@ -25,11 +30,19 @@ static int read_variable(const char *name, uint64_t *values, int count,
 		values[i] = strtoull(start, &text, 10);
 		if (text == start || values[i] > most ||
 		    (i == count - 1 && *text))
-			return gpu_fail(-EINVAL,
-					"%s is not as 'tycho chrt' sets it",
-					name);
+			return refuse_variable(name);
 	}
 	return 1;
+}
+
+static int read_method(uint64_t *method)
+{
+	int found = read_variable(GPU_CHRT_METHOD, method, 1, UINT32_MAX);
+
+	if (*method && *method != TYCHO_PREEMPT_DRAIN &&
+	    *method != TYCHO_PREEMPT_RESTART)
+		return refuse_variable(GPU_CHRT_METHOD);
+	return found;
 }
 
 int gpu_device_set_weight(struct gpu_device *device, uint32_t weight)
@@ -60,6 +73,7 @@ int gpu_scheduling_open(struct gpu_device *device)
 		read_variable(GPU_CHRT_SMS, chrt->sms, MASK_WORDS, UINT32_MAX),
 		read_variable(GPU_CHRT_WEIGHT, &chrt->weight, 1,
 			      DRM_TYCHO_MAX_WEIGHT),
+		read_method(&chrt->method),
 	};
 
 	for (size_t i = 0; i < sizeof(found) / sizeof(*found); i++)
@@ -68,6 +82,7 @@ int gpu_scheduling_open(struct gpu_device *device)
 	chrt->has_priority = found[0];
 	chrt->has_params = found[0] || found[1] || found[2];
 	chrt->has_sms = found[3];
+	chrt->has_method = found[5];
 	return chrt->weight ? gpu_device_set_weight(device, chrt->weight) : 0;
 }
 
@@ -186,6 +201,14 @@ int gpu_queue_set_sms(struct gpu_queue *queue, const struct tycho_sm_mask *sms)
 	return errno == ECANCELED ?
 		       gpu_queue_explain_failure(queue) :
 		       gpu_fail_errno("cannot set the queue's SMs");
+}
+
+void gpu_scheduling_set_method(struct gpu_queue *queue, uint32_t flags)
+{
+	const struct gpu_chrt *chrt = &queue->device->chrt;
+
+	queue->preempt_flags &= TYCHO_PREEMPT_SAVE_ALL;
+	queue->preempt_flags |= chrt->has_method ? chrt->method : flags;
 }
 
 int gpu_scheduling_start(struct gpu_queue *queue)

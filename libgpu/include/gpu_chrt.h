@@ -14,5 +14,7 @@
 #define GPU_CHRT_BUDGET "TYCHO_CHRT_BUDGET_NS"
 /* The words of a struct tycho_sm_mask. */
 #define GPU_CHRT_SMS "TYCHO_CHRT_SMS"
+/* TYCHO_PREEMPT_DRAIN, TYCHO_PREEMPT_RESTART, or 0 for a save. */
+#define GPU_CHRT_METHOD "TYCHO_CHRT_METHOD"
 
 #endif

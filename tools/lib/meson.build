@@ -24,6 +24,7 @@ lib_dep = declare_dependency(
     'plot/plot.c',
     'plot/scale.c',
     'process.c',
+    'results.c',
     'scheduling.c',
     'trace/ftrace.c',
     'trace/guest.c',

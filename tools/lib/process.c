@@ -87,6 +87,30 @@ int process_wait(pid_t pid)
 				     WEXITSTATUS(status);
 }
 
+static volatile sig_atomic_t watched;
+
+/* The terminal's signals reach the command by themselves. */
+static void pass_on(int number)
+{
+	if (number == SIGTERM && watched > 0)
+		kill(watched, number);
+}
+
+int process_watch(const char *const *argv, const int *streams, bool *ran)
+{
+	const struct sigaction action = { .sa_handler = pass_on,
+					  .sa_flags = SA_RESTART };
+	int status;
+
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+	watched = process_start(argv, streams, false);
+	*ran = watched > 0;
+	status = process_wait(watched);
+	watched = 0;
+	return status;
+}
+
 int process_run(const char *const *argv, const int *streams)
 {
 	pid_t pid = process_start(argv, streams, false);

@@ -27,6 +27,12 @@ pid_t process_start(const char *const *argv, const int *streams, bool detached);
  */
 int process_wait(pid_t pid);
 
+/*
+ * Starts a command that is being measured, and waits as above. From now on we outlive
+ * SIGINT and SIGTERM, which end only the command, so that its results can be written.
+ */
+int process_watch(const char *const *argv, const int *streams, bool *ran);
+
 /* Starts a tool and waits. Returns 0 if it succeeds. Reports a fatal signal. */
 int process_run(const char *const *argv, const int *streams);
 

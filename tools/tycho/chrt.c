@@ -19,7 +19,7 @@
 static const char usage[] =
 	"Usage: tycho chrt [OPTION]... [--] COMMAND [ARGUMENT]...\n\n"
 	"Runs a program, and its children, with these settings for every queue that it\n"
-	"makes through libgpu, CUDA or OpenCL.\n";
+	"makes through libgpu, CUDA, OpenCL, Vulkan or OpenGL.\n";
 
 static const char notes[] =
 	"More than the defaults, and any period, needs CAP_SYS_NICE.\n"
@@ -28,7 +28,7 @@ static const char notes[] =
 	"  tycho chrt --priority high --budget-us 600 --period-us 2000 -- ./app\n";
 
 struct wishes {
-	const char *priority, *sms;
+	const char *priority, *sms, *method;
 	uint64_t weight, deadline_us, budget_us, period_us;
 };
 
@@ -36,6 +36,13 @@ static void set(const char *name, const char *value)
 {
 	if (setenv(name, value, true))
 		err(EXIT_REFUSED, "cannot set %s", name);
+}
+
+static unsigned int method_flags(const char *method)
+{
+	if (!strcmp(method, "drain"))
+		return TYCHO_PREEMPT_DRAIN;
+	return strcmp(method, "restart") ? 0 : TYCHO_PREEMPT_RESTART;
 }
 
 static void set_variables(const struct wishes *wishes)
@@ -70,6 +77,9 @@ static void set_variables(const struct wishes *wishes)
 		set(GPU_CHRT_SMS,
 		    text_of("%u %u %u %u", sms.words[0], sms.words[1],
 			    sms.words[2], sms.words[3]));
+	if (wishes->method)
+		set(GPU_CHRT_METHOD,
+		    text_of("%u", method_flags(wishes->method)));
 }
 
 /* A refusal is clearer here than from deep inside the program. */
@@ -126,6 +136,9 @@ int command_chrt(int argc, char **argv)
 		  1, most_period_us },
 		{ "--sms LIST", "the SMs that it may use, such as 0-3,8",
 		  .text = &wishes.sms },
+		{ "--method METHOD",
+		  "how others' blocks give way to it: save, drain or restart",
+		  .text = &wishes.method, .choices = "save, drain or restart" },
 		{ NULL },
 	};
 	const struct command_line line = { usage, notes, options,

@@ -14,6 +14,7 @@
 	X(run, "run one kernel, with buffers from and to files")    \
 	X(latency, "measure context-switch latency")                \
 	X(tasks, "run periodic tasks, and measure their responses") \
+	X(frames, "count a renderer's frames and missed refreshes") \
 	X(policy, "show, choose or load the scheduling policy")     \
 	X(chrt, "run a program with a priority, budget or SMs")     \
 	X(prof, "profile the kernels of a program")                 \

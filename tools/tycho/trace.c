@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* tycho trace: records what the guest and the device do while a program runs. */
-#include <signal.h>
 #include <stdlib.h>
 
 #include "lib/monitor/trace_client.h"
@@ -15,30 +14,6 @@ static const char usage[] =
 	"Usage: tycho trace [-o FILE] [--] COMMAND [ARGUMENT]...\n\n"
 	"Runs COMMAND, and writes what processes, the driver, the firmware and each SM did\n"
 	"meanwhile, for https://ui.perfetto.dev. Run it inside 'tycho vm'.\n";
-
-static volatile sig_atomic_t child;
-
-/* The terminal's signals reach the command by themselves. */
-static void pass_on(int number)
-{
-	if (number == SIGTERM && child > 0)
-		kill(child, number);
-}
-
-static int run(char **command, bool *ran)
-{
-	const struct sigaction action = { .sa_handler = pass_on,
-					  .sa_flags = SA_RESTART };
-	int status;
-
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-	child = process_start((const char *const *)command, NULL, false);
-	*ran = child > 0;
-	status = process_wait(child);
-	child = 0;
-	return status;
-}
 
 static bool save(struct trace_client *trace, const char *path,
 		 bool command_failed)
@@ -61,7 +36,7 @@ static int trace_command(const char *path, char **command)
 	if (outfile_report(path, outfile_check(path)) ||
 	    !trace_client_start(&trace))
 		return EXIT_NO_TRACE;
-	status = run(command, &ran);
+	status = process_watch((const char *const *)command, NULL, &ran);
 	if (ran && !save(&trace, path, status))
 		status = EXIT_NO_TRACE;
 	trace_client_end(&trace);

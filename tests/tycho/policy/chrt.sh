@@ -80,6 +80,19 @@ sms_are_kept_to_and_settings_nest() {
 	equal "$(tycho chrt --sms 1,3-5 -- tycho chrt -p low -- ./periodic 1 | cut -d ' ' -f 2)" 4
 }
 
+# given_way METHOD ITS-OWN: whether any block was saved, and any restarted.
+given_way() {
+	tycho chrt --method "$1" -- tycho latency -q -l 3 --method "$2" --json=- |
+		jq -c '[.saved_blocks.max > 0, .restarted_blocks.max > 0]'
+}
+
+a_method_replaces_the_program_s_own() {
+	equal "$(given_way save drain)" '[true,false]'
+	equal "$(given_way drain restart)" '[false,false]'
+	contains "$(given_way restart drain)" ',true]'
+	equal "$(given_way drain auto)" '[false,false]'
+}
+
 as_nobody() {
 	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
 }
@@ -98,6 +111,8 @@ mistakes_are_named() {
 	fails 2 '--sms takes' tycho chrt --sms 1,,2 -- true
 	fails 2 '--priority takes' tycho chrt -p 100 -- true
 	fails 2 'needs a --period-us' tycho chrt --budget-us 100 -- true
+	fails 2 'save, drain or restart' tycho chrt --method kill -- true
+	fails 125 TYCHO_CHRT_METHOD env TYCHO_CHRT_METHOD=3 tycho chrt -- echo ran
 	fails 127 'cannot run' tycho chrt -- ./absent
 	fails 3 'tycho policy set fair' tycho chrt --weight 50 -- sh -c 'exit 3'
 }
@@ -108,6 +123,7 @@ check 'a deadline does so under EDF' a_deadline_does_so_under_edf
 check 'weights divide the GPU' weights_divide_the_gpu
 check 'streams share one budget' streams_share_one_budget
 check 'SMs are kept to, and settings nest' sms_are_kept_to_and_settings_nest
+check "a method replaces the program's own" a_method_replaces_the_program_s_own
 check 'only lowering needs no privilege' only_lowering_needs_no_privilege
 check 'mistakes are named' mistakes_are_named
 finish

@@ -14,6 +14,8 @@
 /* For all processors together: some 250,000 events. */
 #define EVENTS_KIB 12288
 #define NAMES_KIB 2048
+/* On the shared clock, this counts device time. */
+#define DEVICE_CLOCK "x86-tsc"
 
 /* libgpu names the kernels in an instance apart, where no event can displace them. */
 static const struct {
@@ -39,7 +41,8 @@ static int set(const char *instance, const char *file, const char *value)
 	return err;
 }
 
-static int create(const char *instance, long kib, bool keeps_latest)
+static int create(const char *instance, long kib, bool keeps_latest,
+		  const char *clock)
 {
 	char size[32];
 	const char *const settings[][2] = {
@@ -47,8 +50,7 @@ static int create(const char *instance, long kib, bool keeps_latest)
 		{ "options/overwrite", keeps_latest ? "1" : "0" },
 		{ "options/irq-info", "0" },
 		{ "options/record-tgid", "1" },
-		/* On the shared clock, this counts device time. */
-		{ "trace_clock", "x86-tsc" },
+		{ "trace_clock", clock },
 	};
 	int err = mkdir(instance, 0755) ? -errno : 0;
 
@@ -88,8 +90,9 @@ int ftrace_start(enum ftrace_user user, bool shares_clock)
 	int err;
 
 	ftrace_end(user);
-	err = create(instances[user].names, NAMES_KIB, false) ?:
-		      create(events, EVENTS_KIB, user == FTRACE_COMMAND);
+	err = create(instances[user].names, NAMES_KIB, false, DEVICE_CLOCK) ?:
+		      create(events, EVENTS_KIB, user == FTRACE_COMMAND,
+			     DEVICE_CLOCK);
 	return err || !shares_clock ? err : enable_events(events);
 }
 
@@ -123,4 +126,38 @@ void ftrace_end(enum ftrace_user user)
 {
 	rmdir(instances[user].names);
 	rmdir(instances[user].events);
+}
+
+int ftrace_record(struct ftrace_recording *recording, const char *const *events)
+{
+	const char *instance = recording->instance;
+	char path[PATH_MAX];
+	int err;
+
+	/* One that was killed has left its instance, but no longer holds it. */
+	if (rmdir(instance) && errno != ENOENT)
+		return -errno;
+	err = create(instance, EVENTS_KIB, true, "mono");
+	for (; *events && !err; events++)
+		err = set(instance, "set_event", *events);
+	snprintf(path, sizeof(path), "%s/tracing_on", instance);
+	if (!err) {
+		recording->fd = open(path, O_RDONLY | O_CLOEXEC);
+		err = recording->fd < 0 ? -errno : 0;
+	}
+	if (err)
+		rmdir(instance);
+	return err;
+}
+
+int ftrace_finish(struct ftrace_recording *recording, struct text *log)
+{
+	int err;
+
+	*log = (struct text){ 0 };
+	err = set(recording->instance, "tracing_on", "0") ?:
+		      append(recording->instance, log);
+	close(recording->fd);
+	rmdir(recording->instance);
+	return err;
 }

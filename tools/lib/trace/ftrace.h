@@ -43,4 +43,21 @@ int ftrace_start(enum ftrace_user user, bool shares_clock);
 int ftrace_read(enum ftrace_user user, struct text *log);
 void ftrace_end(enum ftrace_user user);
 
+/* A log of just some events, in CPU time. It keeps the latest. */
+struct ftrace_recording {
+	/* A directory in FTRACE_INSTANCES. */
+	const char *instance;
+	/* While it is open, nobody can remove that. */
+	int fd;
+};
+
+/*
+ * events has names such as "tycho:tycho_flip", up to a NULL. Returns 0, -EBUSY if
+ * another process has the instance, or another negative errno.
+ */
+int ftrace_record(struct ftrace_recording *recording,
+		  const char *const *events);
+/* Ends it, and returns 0 or a negative errno. The caller frees the data. */
+int ftrace_finish(struct ftrace_recording *recording, struct text *log);
+
 #endif

@@ -60,6 +60,10 @@ static bool parse_line(char *line, struct log_event *event)
 	event->process = take_number(&at, '(') ?: event->thread;
 	event->cpu = take_number(&at, '[');
 	event->ns = take_number(&at, ']');
+	/* A counter is printed as it is, but a clock as seconds with six decimals. */
+	if (*at == '.')
+		event->ns =
+			(event->ns * 1000000 + take_number(&at, '.')) * 1000;
 	name_end = *at == ':' && at[1] ? strstr(at + 2, ": ") : NULL;
 	if (!name_end)
 		return false;

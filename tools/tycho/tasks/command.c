@@ -5,7 +5,7 @@
 
 #include "lib/monitor/trace_client.h"
 #include "lib/options.h"
-#include "lib/outfile.h"
+#include "lib/results.h"
 #include "tycho/commands.h"
 #include "tycho/tasks/random.h"
 #include "tycho/tasks/report.h"
@@ -36,8 +36,6 @@ enum {
 	OUTPUTS
 };
 
-typedef void printer(FILE *out, const void *subject);
-
 struct request {
 	const char *paths[OUTPUTS], *label, *analysis;
 	struct words overrides;
@@ -47,47 +45,11 @@ struct request {
 	size_t percent_count;
 };
 
-static bool is_stdout(const char *path)
-{
-	return path && !strcmp(path, "-");
-}
-
-static bool check_outputs(const struct request *request)
-{
-	for (int i = 0; i < OUTPUTS; i++) {
-		const char *path = request->paths[i];
-
-		for (int earlier = 0; path && earlier < i; earlier++)
-			if (!strcmp(request->paths[earlier] ?: "", path))
-				usage_error("two results cannot both go to %s",
-					    path);
-		if (path && !is_stdout(path) &&
-		    outfile_report(path, outfile_check(path)))
-			return false;
-	}
-	return true;
-}
-
-static bool write_output(const char *path, printer *print, const void *subject)
-{
-	if (is_stdout(path))
-		print(stdout, subject);
-	return !path || is_stdout(path) ||
-	       !outfile_report(path, outfile_print(path, print, subject));
-}
-
-static void print_table(const struct request *request, printer *print,
+static void print_table(const struct request *request, result_printer *print,
 			const void *subject)
 {
-	for (int i = 0; i < OUTPUTS; i++)
-		if (is_stdout(request->paths[i]))
-			return;
-	print(stdout, subject);
-}
-
-static void print_json(FILE *out, const void *subject)
-{
-	fprintf(out, "%s\n", json_indented((struct json_object *)subject));
+	if (!results_take_stdout(request->paths, OUTPUTS))
+		print(stdout, subject);
 }
 
 static bool complete(const struct request *request, struct task_set *set)
@@ -132,14 +94,14 @@ static bool report_run(const struct request *request,
 {
 	struct json_object *run = describe(request, outcome);
 	const char *const *paths = request->paths;
-	bool written = write_output(paths[JSON], print_json, run);
+	bool written = result_write(paths[JSON], result_print_json, run);
 
-	written &= write_output(paths[CSV], outcome_print_csv, outcome);
-	written &= write_output(paths[SVG], gantt_print, outcome);
+	written &= result_write(paths[CSV], outcome_print_csv, outcome);
+	written &= result_write(paths[SVG], gantt_print, outcome);
 	if (paths[TRACE])
 		written &=
 			trace_client_fetch(trace, 0, UINT64_MAX) &&
-			write_output(paths[TRACE], trace_client_print, trace);
+			result_write(paths[TRACE], trace_client_print, trace);
 	print_table(request, run_print_table, run);
 	json_object_put(run);
 	return written;
@@ -215,10 +177,11 @@ static bool report_several(const struct request *request, char **paths)
 		valid = runs_read(runs, seen, *paths);
 	json_object_put(seen);
 	if (valid) {
-		valid &= write_output(request->paths[JSON], print_json, root);
+		valid &= result_write(request->paths[JSON], result_print_json,
+				      root);
 		valid &=
-			write_output(request->paths[CSV], runs_print_csv, runs);
-		valid &= write_output(request->paths[SVG], figure_print, runs);
+			result_write(request->paths[CSV], runs_print_csv, runs);
+		valid &= result_write(request->paths[SVG], figure_print, runs);
 		print_table(request, runs_print_table, runs);
 	}
 	json_object_put(root);
@@ -315,7 +278,7 @@ int command_tasks(int argc, char **argv)
 	    (request.label || request.analysis || request.overrides.count))
 		usage_error(
 			"--set, --label and --analysis are not for 'merge'");
-	if (!check_outputs(&request))
+	if (!results_check(request.paths, OUTPUTS))
 		return EXIT_FAILURE;
 	if (merges || request.sets)
 		return !report_several(&request, words + merges);

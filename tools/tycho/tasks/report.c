@@ -12,37 +12,16 @@
 #include "lib/clock.h"
 #include "lib/trace/writer.h"
 
-static int compare_times(const void *left, const void *right)
-{
-	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-
-	return (a > b) - (a < b);
-}
-
-/* Percentiles are by nearest rank. With no job, all are null. */
 static void add_responses(struct json_object *to, const struct task *task,
 			  const struct task_outcome *outcome)
 {
-	struct json_object *summary = json_add_object(to, "response_ns");
-	uint64_t count = outcome->completed;
-	uint64_t *times = calloc(count + 1, sizeof(*times));
-	double sum = 0, known = count ? 1 : NAN;
+	uint64_t *times = calloc(outcome->completed + 1, sizeof(*times));
 
 	if (!times)
 		err(EXIT_FAILURE, NULL);
-	for (uint64_t i = 0; i < count; i++) {
+	for (uint64_t i = 0; i < outcome->completed; i++)
 		times[i] = outcome->jobs[i].done_ns - job_release_ns(task, i);
-		sum += (double)times[i];
-	}
-	qsort(times, count, sizeof(*times), compare_times);
-	count = count ?: 1;
-	json_add_decimal(summary, "min", known * (double)times[0]);
-	json_add_decimal(summary, "avg", known * round(sum / (double)count));
-	json_add_decimal(summary, "p50",
-			 known * (double)times[howmany(count, 2) - 1]);
-	json_add_decimal(summary, "p99",
-			 known * (double)times[howmany(99 * count, 100) - 1]);
-	json_add_decimal(summary, "max", known * (double)times[count - 1]);
+	result_add_times(to, "response_ns", times, outcome->completed);
 	free(times);
 }
 
@@ -162,14 +141,6 @@ void run_print_table(FILE *out, const void *subject)
 	if (!strcmp(text_in(run, "clock"), "free"))
 		fputs("On the free clock the GPU does not keep pace with the periods.\n",
 		      out);
-}
-
-void print_csv_text(FILE *out, const char *text)
-{
-	fputs(*text && strchr("=+-@\t", *text) ? "\"'" : "\"", out);
-	for (; *text; text++)
-		fprintf(out, *text == '"' ? "\"%c" : "%c", *text);
-	fputc('"', out);
 }
 
 void outcome_print_csv(FILE *out, const void *subject)

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "lib/json_writer.h"
+#include "lib/results.h"
 #include "tycho/tasks/outcome.h"
 
 #define TASKS_FILE_VERSION 1
@@ -18,8 +18,6 @@ void run_print_table(FILE *out, const void *subject);
 /* The outcome. */
 void outcome_print_csv(FILE *out, const void *subject);
 void outcome_print_trace(FILE *out, const void *subject);
-/* So that a spreadsheet too takes it as text. */
-void print_csv_text(FILE *out, const char *text);
 
 /* gantt.c: the outcome. */
 void gantt_print(FILE *out, const void *subject);
@@ -45,22 +43,5 @@ struct runs_point *runs_summarise(struct json_object *runs, size_t *count);
 
 /* figure.c: such an array. */
 void figure_print(FILE *out, const void *subject);
-
-/* A member of a run or a task, or what stands for a missing one. */
-static inline struct json_object *member(struct json_object *of,
-					 const char *key)
-{
-	return json_object_object_get(of, key);
-}
-
-static inline double number_in(struct json_object *of, const char *key)
-{
-	return json_object_get_double(member(of, key));
-}
-
-#define for_each_element(element, array)                                      \
-	for (size_t element##_index = 0;                                      \
-	     ((element) = json_object_array_get_idx(array, element##_index)); \
-	     element##_index++)
 
 #endif
