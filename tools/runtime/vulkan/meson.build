@@ -22,6 +22,8 @@ endforeach
 
 version_number = 'VK_MAKE_API_VERSION(0,@0@)'.format(meson.project_version().replace('.', ','))
 
+subdir('present')
+
 shared_library(
   'tycho-vulkan',
   'commands/barrier.c',
@@ -69,6 +71,7 @@ shared_library(
     m_dep,
     threads_dep,
     vulkan_dep.partial_dependency(compile_args: true),
+    windows_dep,
   ],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'vulkan.map',
   link_depends: 'vulkan.map',

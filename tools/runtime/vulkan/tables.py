@@ -117,7 +117,8 @@ def main(registry_path: str, list_path: str, output_path: str) -> None:
     known = {each.get('name'): each for each in registry.findall('extensions/extension')}
     extensions = [known[name] for name in re.findall(r'^VK_\w+', Path(list_path).read_text(), re.M)]
     Path(output_path).write_text(
-        '#include "runtime/vulkan/tables.h"\n'
+        ''.join(f'#define VK_USE_PLATFORM_{name}_KHR\n' for name in ('WAYLAND', 'XCB', 'XLIB'))
+        + '#include "runtime/vulkan/tables.h"\n'
         + f'\n_Static_assert({len(extensions)} <= MAX_EXTENSIONS, "a bit for each");\n'
         + table('extension', [extension_row(each) for each in extensions])
         + table('entry_point', list(entry_points(registry, extensions)))

@@ -7,6 +7,8 @@
 
 /* The guest's own files; below /dev, since the root is read-only. */
 #define VM_DIRECTORY "/dev/vm"
+/* For sockets, such as a Wayland compositor's. */
+#define RUNTIME_DIRECTORY VM_DIRECTORY "/run"
 
 struct command {
 	pid_t pid;

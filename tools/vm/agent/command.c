@@ -83,6 +83,10 @@ static void set_environment(char **inherited)
 	set_search_path("LD_LIBRARY_PATH", getenv("LD_LIBRARY_PATH") ?: "",
 			VM_DIRECTORY "/lib");
 	setenv("TMPDIR", VM_DIRECTORY "/tmp", 1);
+	setenv("XDG_RUNTIME_DIR", RUNTIME_DIRECTORY, 1);
+	/* The host's window systems are out of reach. */
+	unsetenv("DISPLAY");
+	unsetenv("WAYLAND_DISPLAY");
 	setenv("TYCHO_VM", VM_DIRECTORY, 1);
 }
 

@@ -144,6 +144,7 @@ int system_start(void)
 	mount_at("/dev/shm", "tmpfs", "tmpfs", 0, NULL);
 	mount_at(VM_DIRECTORY, "/vm", NULL, MS_BIND, NULL);
 	mount_at(VM_DIRECTORY "/tmp", "tmpfs", "tmpfs", 0, NULL);
+	mount_at(RUNTIME_DIRECTORY, "tmpfs", "tmpfs", 0, "mode=700");
 	make_link("/dev/fd", "/proc/self/fd");
 	make_link("/dev/stdin", "fd/0");
 	make_link("/dev/stdout", "fd/1");

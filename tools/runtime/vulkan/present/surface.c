@@ -25,8 +25,10 @@ VkResult vkGetPhysicalDeviceSurfaceSupportKHR(VkPhysicalDevice gpu,
 					      VkSurfaceKHR surface,
 					      VkBool32 *is_supported)
 {
-	*is_supported = VK_TRUE;
-	return VK_SUCCESS;
+	VkResult result = surface_check(surface);
+
+	*is_supported = !result;
+	return result == VK_ERROR_INITIALIZATION_FAILED ? VK_SUCCESS : result;
 }
 
 VkResult vkGetPhysicalDeviceSurfaceCapabilitiesKHR(
@@ -73,9 +75,15 @@ VkResult vkGetPhysicalDeviceSurfacePresentModesKHR(VkPhysicalDevice gpu,
 						   uint32_t *count,
 						   VkPresentModeKHR *list)
 {
-	static const VkPresentModeKHR fifo = VK_PRESENT_MODE_FIFO_KHR;
+	VkPresentModeKHR modes[VK_PRESENT_MODE_FIFO_KHR + 1] = {
+		VK_PRESENT_MODE_FIFO_KHR
+	};
+	size_t length = 1;
 
-	return give_list(count, list, &fifo, 1, sizeof(fifo));
+	for (int mode = 0; mode < VK_PRESENT_MODE_FIFO_KHR; mode++)
+		if (surface->system->other_modes & 1 << mode)
+			modes[length++] = mode;
+	return give_list(count, list, modes, length, sizeof(*list));
 }
 
 VkResult await_input(int fd, int64_t deadline)

@@ -51,17 +51,20 @@ VkResult vkCreateSwapchainKHR(VkDevice device,
 			      VkSwapchainKHR *made)
 {
 	VkSurfaceKHR surface = info->surface;
-	VkResult result = VK_SUCCESS;
 	VkSwapchainKHR chain;
+	VkResult result;
 
 	if (surface->chain && surface->chain != info->oldSwapchain)
 		return VK_ERROR_NATIVE_WINDOW_IN_USE_KHR;
 	surface->chain = NULL;
+	result = surface_check(surface);
+	if (result)
+		return result;
 	chain = calloc(1, sizeof(*chain));
 	if (!chain)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	*chain =
-		(struct VkSwapchainKHR_T){ device, surface, info->imageExtent };
+	*chain = (struct VkSwapchainKHR_T){ device, surface, info->imageExtent,
+					    info->presentMode };
 	if (drmSyncobjCreate(device->fd, 0, &chain->syncobj))
 		result = VK_ERROR_OUT_OF_HOST_MEMORY;
 	while (!result && chain->image_count < MIN(info->minImageCount,

@@ -27,6 +27,9 @@ struct VkSwapchainKHR_T {
 	VkDevice device;
 	VkSurfaceKHR surface;
 	VkExtent2D extent;
+	VkPresentModeKHR mode;
+	/* For the window system's use. */
+	void *own;
 	/* Signalled when the image that was presented last has been drawn. */
 	uint32_t syncobj;
 	uint32_t image_count;
@@ -36,6 +39,13 @@ struct VkSwapchainKHR_T {
 struct window_system {
 	/* Where its images must lie. */
 	enum memory_type memory_type;
+	/* A bit for each VkPresentModeKHR that it has besides FIFO. */
+	uint32_t other_modes;
+	/*
+	 * If not NULL, it explains why a surface cannot show our images, and gives
+	 * VK_ERROR_INITIALIZATION_FAILED unless the surface is lost.
+	 */
+	VkResult (*check)(VkSurfaceKHR surface);
 	/* The size that images must have, or UINT32_MAX for any. */
 	VkResult (*measure)(VkSurfaceKHR surface, VkExtent2D *extent);
 	/* The images exist from before attach() until after detach(), which always follows. */
@@ -58,6 +68,12 @@ struct VkSurfaceKHR_T {
 	/* The swapchain that has not been retired, if any. */
 	VkSwapchainKHR chain;
 };
+
+static inline VkResult surface_check(VkSurfaceKHR surface)
+{
+	return surface->system->check ? surface->system->check(surface) :
+					VK_SUCCESS;
+}
 
 /* Waits until a descriptor can be read; VK_TIMEOUT or VK_ERROR_SURFACE_LOST_KHR if not. */
 VkResult await_input(int fd, int64_t deadline);
