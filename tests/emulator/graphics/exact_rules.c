@@ -61,12 +61,13 @@ static void samples_lie_at_the_standard_positions(void **state)
 	for (int at = 0; at < 16 * 16; at++) {
 		struct scene_draw *draw = studio_begin_counting(
 			studio, 1, 1, TYCHO_TOPOLOGY_POINTS);
+		int column = at % 16, row = at / 16;
 		uint32_t expected = 0;
 
 		studio->scene.samples = 4;
 		draw->state.point_size = 2.0F / 256;
-		scene_add_vertex(&studio->scene, (at % 16 + 1.0F / 16) / 8 - 1,
-				 (at / 16 + 1.0F / 16) / 8 - 1, 0, 1);
+		scene_add_vertex(&studio->scene, (column + 1.0F / 16) / 8 - 1,
+				 (row + 1.0F / 16) / 8 - 1, 0, 1);
 		for (int i = 0; i < TYCHO_MAX_SAMPLES; i++)
 			expected |=
 				(at == sixteenths[i][0] + 16 * sixteenths[i][1])
@@ -158,7 +159,9 @@ static struct picture draw_slope(struct studio *studio, uint32_t samples,
 
 static float slope_at(int pixel, float x, float y)
 {
-	return pixel % SIZE + x + 2 * (pixel / SIZE + y);
+	int column = pixel % SIZE, row = pixel / SIZE;
+
+	return column + x + 2 * (row + y);
 }
 
 static void linear_varyings_stay_linear_when_clipped(void **state)
@@ -263,7 +266,7 @@ static void a_drawn_depth_equals_the_same_one_cleared(void **state)
 		studio->scene.formats[SCENE_DEPTH] =
 			trial % 2 ? FORMAT(16, UNORM) : FORMAT(24, UNORM);
 		studio->scene.background_depth =
-			trial < 4 ? trial / 2 :
+			trial < 4 ? trial >= 2 :
 				    scene_random(&studio->scene, 0, 1);
 		cover_at_depth(studio, draw, studio->scene.background_depth);
 		draw->state.depth_compare = TYCHO_COMPARE_EQUAL;

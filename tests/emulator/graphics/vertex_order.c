@@ -57,6 +57,8 @@ static struct order order_of(uint32_t topology, uint32_t i, uint32_t count)
 	case TYCHO_TOPOLOGY_LINE_STRIP_ADJACENT:
 		first = i;
 		break;
+	default:
+		break;
 	}
 	return (struct order){ { first, first + 1, first + 2, first + 3,
 				 first + 4, first + 5 } };
