@@ -10,7 +10,7 @@ struct recent {
 	uint8_t lanes[RECENT_VERTICES];
 };
 
-static uint32_t fetch_index(struct draw *draw, uint32_t index_in_draw)
+static inline uint32_t fetch_index(struct draw *draw, uint32_t index_in_draw)
 {
 	const struct tycho_draw *state = &draw->record.draw;
 	uint64_t element = (uint64_t)state->counts.first + index_in_draw;

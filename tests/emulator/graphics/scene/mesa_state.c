@@ -145,7 +145,11 @@ static void set_rasteriser(const struct tycho_pipeline *state,
 	enable(GL_POLYGON_OFFSET_FILL, biases);
 	enable(GL_POLYGON_OFFSET_LINE, biases);
 	enable(GL_POLYGON_OFFSET_POINT, biases);
-	LOOK_UP(glPolygonOffsetClamp)(bias->slope, bias->constant, bias->clamp);
+	glPolygonOffset(bias->slope, bias->constant);
+	/* softpipe, which the benchmark uses, lacks it. */
+	if (bias->clamp)
+		LOOK_UP(glPolygonOffsetClamp)(bias->slope, bias->constant,
+					      bias->clamp);
 	for (int i = 0; i < TYCHO_MAX_DISTANCES; i++)
 		enable(GL_CLIP_DISTANCE0 + i,
 		       i < state->special.clip_distances);
