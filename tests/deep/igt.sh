@@ -7,7 +7,8 @@
 igt=$TYCHO_CACHE/igt/usr/libexec/igt-gpu-tools
 programs='core_auth core_debugfs core_getclient core_getstats core_getversion
 	core_setmaster core_setmaster_vs_auth core_sysfs syncobj_basic syncobj_eventfd
-	syncobj_timeline syncobj_wait device_reset core_hotunplug'
+	syncobj_timeline syncobj_wait dumb_buffer kms_addfb_basic kms_atomic kms_flip
+	kms_flip_event_leak kms_getfb kms_invalid_mode kms_prop_blob kms_rmfb device_reset core_hotunplug'
 # IGT's status when none of a program's subtests applies.
 all_skipped=77
 
@@ -26,6 +27,8 @@ run_program() {
 		skip "$1@*-snapshot" 'they sleep for 80 ms of their 100, too tight for an emulated CPU'
 		set -- "$1" --run-subtest '*,!*-snapshot'
 		;;
+	dumb_buffer) set -- "$1" --run-subtest '*,!create-clear' ;;
+	kms_flip) set -- "$1" --run-subtest basic-plain-flip,basic-flip-vs-modeset,basic-flip-vs-dpms ;;
 	esac
 	PATH=$igt:$PATH "$@" >"$1.log" 2>&1
 }
