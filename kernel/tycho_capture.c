@@ -20,21 +20,29 @@
 	 TYCHO_CAPTURE_PIXEL_BYTES)
 
 /* While one is in progress the engine is on, and so the device is there. */
-static bool tycho_capture_has_ended(struct tycho_display *display)
+static int tycho_capture_read_result(struct tycho_display *display)
 {
 	struct tycho_display_registers __iomem *regs = display->regs;
-	struct tycho_capture *capture = &display->capture;
-
-	guard(spinlock_irqsave)(&display->lock);
-	if (capture->result != -EINPROGRESS)
-		return true;
 
 	if (readl(&display->tdev->control->identity.magic) != TYCHO_MAGIC)
-		capture->result = -ENODEV;
-	else if (readl(&regs->status.captured) ==
-		 readl(&regs->control.capture.sequence))
-		capture->result = readl(&regs->status.capture_fault) ? -EIO : 0;
-	return capture->result != -EINPROGRESS;
+		return -ENODEV;
+	if (readl(&regs->status.captured) !=
+	    readl(&regs->control.capture.sequence))
+		return -EINPROGRESS;
+	return readl(&regs->status.capture_fault) ? -EIO : 0;
+}
+
+static bool tycho_capture_has_ended(struct tycho_display *display)
+{
+	struct tycho_capture *capture = &display->capture;
+	bool has_ended;
+
+	spin_lock_irq(&display->lock);
+	if (capture->result == -EINPROGRESS)
+		capture->result = tycho_capture_read_result(display);
+	has_ended = capture->result != -EINPROGRESS;
+	spin_unlock_irq(&display->lock);
+	return has_ended;
 }
 
 static void tycho_capture_release(struct tycho_capture *capture)
@@ -65,7 +73,7 @@ static int tycho_capture_request(struct tycho_display *display,
 	struct tycho_surface *surface = display->capture.surface;
 	u64 page_table = tycho_surface_page_table(surface), address = 0;
 
-	guard(spinlock_irq)(&display->lock);
+	lockdep_assert_held(&display->lock);
 	if (!display->tdev->scans_out)
 		return -ENODATA;
 
@@ -102,7 +110,9 @@ static int tycho_capture_into(struct tycho_display *display,
 	}
 
 	capture->surface = surface;
+	spin_lock_irq(&display->lock);
 	ret = tycho_capture_request(display, args);
+	spin_unlock_irq(&display->lock);
 	if (ret) {
 		tycho_capture_release(capture);
 		return ret;

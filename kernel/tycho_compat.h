@@ -118,20 +118,14 @@ static inline int tycho_compat_sched_init(struct drm_gpu_scheduler *sched,
 #include <drm/drm_modeset_helper.h>
 
 #define drm_helper_mode_fill_fb_struct(drm, fb, info, args) \
-	drm_helper_mode_fill_fb_struct(drm, fb, args)
-/* The &drm_mode_config_funcs.fb_create that stands for a function. */
-#define TYCHO_FB_CREATE(create) create##_compat
-#define TYCHO_DEFINE_FB_CREATE(create)                                   \
-	static struct drm_framebuffer *create##_compat(                  \
-		struct drm_device *drm, struct drm_file *file,           \
-		const struct drm_mode_fb_cmd2 *args)                     \
-	{                                                                \
-		return create(drm, file, drm_get_format_info(drm, args), \
-			      args);                                     \
-	}
+	((void)(info), drm_helper_mode_fill_fb_struct(drm, fb, args))
+/* The parameters of &drm_mode_config_funcs.fb_create, and their format. */
+#define TYCHO_FB_CREATE_ARGS const struct drm_mode_fb_cmd2 *args
+#define TYCHO_FB_CREATE_INFO drm_get_format_info(drm, args)
 #else
-#define TYCHO_FB_CREATE(create) create
-#define TYCHO_DEFINE_FB_CREATE(create)
+#define TYCHO_FB_CREATE_ARGS \
+	const struct drm_format_info *info, const struct drm_mode_fb_cmd2 *args
+#define TYCHO_FB_CREATE_INFO info
 #endif
 
 #ifdef TYCHO_NO_SCHED_CLIENT_ID

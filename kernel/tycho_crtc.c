@@ -77,8 +77,7 @@ static bool tycho_crtc_must_wait(struct drm_atomic_commit *state)
 	struct drm_plane *plane;
 	int i;
 
-	for_each_oldnew_plane_in_state(state, plane, old, new, i)
-	{
+	for_each_oldnew_plane_in_state(state, plane, old, new, i) {
 		if (old->fb != new->fb || old->visible != new->visible)
 			return true;
 	}

@@ -77,17 +77,15 @@ void tycho_display_start(struct tycho_display *display)
 
 	pm_runtime_get_sync(tdev->drm.dev);
 
-	scoped_guard(spinlock_irq, &display->lock)
-	{
-		/* Withdraws a capture that was left when it went off. */
-		writel(readl(&regs->status.captured),
-		       &regs->control.capture.sequence);
-		/* A mode begins with a blank, at the doorbell. */
-		display->timing = display->next.timing;
-		display->vblanks = readl(&regs->status.vblanks) + 1;
-		display->vblank_ns = ktime_get_ns();
-		WRITE_ONCE(tdev->scans_out, true);
-	}
+	spin_lock_irq(&display->lock);
+	/* Withdraws a capture that was left when it went off. */
+	writel(readl(&regs->status.captured), &regs->control.capture.sequence);
+	/* A mode begins with a blank, at the doorbell. */
+	display->timing = display->next.timing;
+	display->vblanks = readl(&regs->status.vblanks) + 1;
+	display->vblank_ns = ktime_get_ns();
+	WRITE_ONCE(tdev->scans_out, true);
+	spin_unlock_irq(&display->lock);
 
 	tycho_display_post(display);
 	tdev->bus->ring_doorbell(tdev->bus);
@@ -104,12 +102,11 @@ void tycho_display_stop(struct tycho_display *display)
 	tdev->bus->ring_doorbell(tdev->bus);
 	tycho_display_wait_latched(display);
 
-	scoped_guard(spinlock_irq, &display->lock)
-	{
-		WRITE_ONCE(tdev->scans_out, false);
-		if (display->capture.result == -EINPROGRESS)
-			display->capture.result = -ENODATA;
-	}
+	spin_lock_irq(&display->lock);
+	WRITE_ONCE(tdev->scans_out, false);
+	if (display->capture.result == -EINPROGRESS)
+		display->capture.result = -ENODATA;
+	spin_unlock_irq(&display->lock);
 	wake_up_all(&display->wait);
 	tycho_pm_put(tdev->drm.dev);
 }

@@ -84,10 +84,15 @@ static void tycho_kms_commit_tail(struct drm_atomic_commit *state)
 	drm_atomic_helper_commit_hw_done(state);
 }
 
-TYCHO_DEFINE_FB_CREATE(tycho_framebuffer_create)
+static struct drm_framebuffer *tycho_kms_fb_create(struct drm_device *drm,
+						   struct drm_file *file,
+						   TYCHO_FB_CREATE_ARGS)
+{
+	return tycho_framebuffer_create(drm, file, TYCHO_FB_CREATE_INFO, args);
+}
 
 static const struct drm_mode_config_funcs tycho_kms_funcs = {
-	.fb_create = TYCHO_FB_CREATE(tycho_framebuffer_create),
+	.fb_create = tycho_kms_fb_create,
 	.atomic_check = drm_atomic_helper_check,
 	.atomic_commit = drm_atomic_helper_commit,
 };

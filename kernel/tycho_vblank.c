@@ -74,17 +74,20 @@ bool tycho_vblank_get_timestamp(struct drm_crtc *crtc, int *max_error,
 {
 	struct tycho_display *display = to_tycho_display(crtc->dev);
 	const struct tycho_display_timing *timing = &display->timing;
+	unsigned long flags;
+	bool is_on;
 
-	guard(spinlock_irqsave)(&display->lock);
-	if (!display->tdev->scans_out)
-		return false;
+	spin_lock_irqsave(&display->lock, flags);
+	is_on = display->tdev->scans_out;
+	if (is_on) {
+		u32 lines = timing->total_height - timing->height;
 
-	tycho_vblank_look(display, in_vblank_irq);
-	*time = ns_to_ktime(
-		display->vblank_ns +
-		tycho_vblank_lines_ns(timing,
-				      timing->total_height - timing->height));
-	return true;
+		tycho_vblank_look(display, in_vblank_irq);
+		*time = ns_to_ktime(display->vblank_ns +
+				    tycho_vblank_lines_ns(timing, lines));
+	}
+	spin_unlock_irqrestore(&display->lock, flags);
+	return is_on;
 }
 
 static void tycho_vblank_send(struct tycho_display *display,
@@ -114,9 +117,10 @@ void tycho_vblank_arm_event(struct tycho_display *display)
 	if (!crtc->state->event || drm_crtc_vblank_get(crtc))
 		return;
 
-	guard(spinlock_irq)(&crtc->dev->event_lock);
+	spin_lock_irq(&crtc->dev->event_lock);
 	display->event = crtc->state->event;
 	crtc->state->event = NULL;
+	spin_unlock_irq(&crtc->dev->event_lock);
 }
 
 /* Sends the commit's event now, unless an interrupt has. */
@@ -124,12 +128,13 @@ void tycho_vblank_send_event(struct tycho_display *display)
 {
 	struct drm_crtc *crtc = &display->crtc;
 
-	guard(spinlock_irq)(&crtc->dev->event_lock);
+	spin_lock_irq(&crtc->dev->event_lock);
 	if (display->event)
 		tycho_vblank_end_flip(display);
 	if (crtc->state->event)
 		tycho_vblank_send(display, crtc->state->event);
 	crtc->state->event = NULL;
+	spin_unlock_irq(&crtc->dev->event_lock);
 }
 
 /* For each interrupt while the engine is on, whatever its cause. */
@@ -140,10 +145,9 @@ void tycho_vblank_poll(struct tycho_display *display)
 	/* DRM finds out from the counter whether there has been a blank. */
 	drm_crtc_handle_vblank(crtc);
 
-	scoped_guard(spinlock, &crtc->dev->event_lock)
-	{
-		if (display->event && tycho_display_is_latched(display))
-			tycho_vblank_end_flip(display);
-	}
+	spin_lock(&crtc->dev->event_lock);
+	if (display->event && tycho_display_is_latched(display))
+		tycho_vblank_end_flip(display);
+	spin_unlock(&crtc->dev->event_lock);
 	wake_up_all(&display->wait);
 }

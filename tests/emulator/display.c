@@ -128,9 +128,9 @@ static void vblanks_keep_time_for_an_hour(void **state)
 
 	post(rig, &vga);
 	for (uint32_t frames = 1; frames < 300000; frames *= 6)
-		check_vblank_at(rig,
-				start_ns + llround(frames * 420000.0 / 25.175e-3),
-				frames + 1);
+		check_vblank_at(
+			rig, start_ns + llround(frames * 420000.0 / 25.175e-3),
+			frames + 1);
 }
 
 static void a_vblank_is_on_time_beside_a_kernel(void **state)
@@ -251,6 +251,8 @@ static const uint8_t *random_plane(struct fixture *fixture, uint32_t max_size,
 	bytes = offset + (size_t)plane->pitch * plane->height;
 	buffer = (below(fixture, 2) ? rig_map : rig_map_system)(
 		rig, &rig->space, bytes, TYCHO_PTE_READ);
+	if (!buffer.cpu)
+		abort();
 	for (size_t i = 0; i < bytes; i++)
 		((uint8_t *)buffer.cpu)[i] = below(fixture, 256);
 	plane->page_table = rig->space.root;

@@ -53,8 +53,9 @@ static const char *await_line(const char *text)
 
 static int start_vm(void **state)
 {
-	const char *argv[] = { "tycho", "vm", "--display=0", "--",
-			       "sh",	"-c", script,	     NULL };
+	static const char *const argv[] = {
+		"tycho", "vm", "--display=0", "--", "sh", "-c", script, NULL
+	};
 	int input[2], output[2];
 
 	if (pipe2(input, O_CLOEXEC) || pipe2(output, O_CLOEXEC))
@@ -65,7 +66,7 @@ static int start_vm(void **state)
 	close(output[1]);
 	vm.input = fdopen(input[1], "w");
 	vm.output = fdopen(output[0], "r");
-	setbuf(vm.input, NULL);
+	setvbuf(vm.input, NULL, _IONBF, 0);
 	vm.port = strtoul(await_line("VNC viewer to 127.0.0.1:"), NULL, 10);
 	await_line("display off");
 	return 0;
@@ -181,12 +182,11 @@ static void await_picture(struct viewer *viewer, uint32_t width)
 
 static void it_listens_on_loopback_alone(void **state)
 {
-	const char *argv[] = {
-		"sh", "-c",
+	static const char list[] =
 		"cat /proc/net/tcp /proc/net/tcp6 2>/dev/null | "
-		"awk -v port=$0 '$4 == \"0A\" && $2 ~ port { print $2 }'",
-		text_of(":%04X", vm.port), NULL
-	};
+		"awk -v port=$0 '$4 == \"0A\" && $2 ~ port { print $2 }'";
+	const char *const argv[] = { "sh", "-c", list,
+				     text_of(":%04X", vm.port), NULL };
 	struct text listeners;
 
 	assert_false(process_capture(argv, &(struct text){}, &listeners, NULL));

@@ -19,10 +19,11 @@ static bool fetch(const struct display *display,
 		plane->address + (uint64_t)(y - plane->y) * plane->pitch;
 	size_t bytes =
 		(size_t)plane->width * display_pixel_bytes(plane->format);
+	size_t done = 0, part;
 
 	if (plane->format == TYCHO_PLANE_OFF || y - plane->y >= plane->height)
 		return false;
-	for (size_t done = 0, part; done < bytes; done += part) {
+	do {
 		const uint8_t *host =
 			mmu_translate(&space, address + done, TYCHO_ACCESS_READ)
 				.host;
@@ -33,7 +34,8 @@ static bool fetch(const struct display *display,
 			memcpy((uint8_t *)pixels + done, host, part);
 		else
 			memset((uint8_t *)pixels + done, 0, part);
-	}
+		done += part;
+	} while (done < bytes);
 	return true;
 }
 

@@ -143,7 +143,7 @@ static uint64_t vblank_ns(const struct display *display)
 	const struct tycho_display_timing *timing = &display->state.timing;
 
 	return display->start_ns +
-	       (unsigned __int128)display->frames * timing->total_width *
+	       (__uint128_t)display->frames * timing->total_width *
 		       timing->total_height * NS_PER_MS / timing->clock_khz;
 }
 
