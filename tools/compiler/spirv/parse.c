@@ -43,6 +43,7 @@ static const SpvCapability capabilities[] = {
 	/* Zink declares these without need. What they add is refused where it is used. */
 	SpvCapabilityGeometryStreams,
 	SpvCapabilityDrawParameters,
+	SpvCapabilitySampleRateShading,
 };
 
 static const char *const extensions[] = {
