@@ -40,7 +40,7 @@
 	X(BC6H_SIGNED, 16, 0, 0, 0, 0)     \
 	X(BC7, 16, 0, 0, 0, 0)
 
-/* From 9_9_9_E5 on they can only be sampled. */
+/* From 9_9_9_E5 on they cannot be drawn into. */
 enum tycho_layout {
 #define TYCHO_LAYOUT_ENUMERATOR(name, ...) TYCHO_LAYOUT_##name,
 	TYCHO_LAYOUTS(TYCHO_LAYOUT_ENUMERATOR)
@@ -49,7 +49,7 @@ enum tycho_layout {
 };
 
 #define TYCHO_FORMAT_MARK 0x2000
-/* The kind is an &enum tycho_channel_kind. Either flag below may be added. */
+/* The kind is an &enum tycho_channel_kind. The flags below may be added. */
 #define TYCHO_FORMAT(layout, kind) (TYCHO_FORMAT_MARK | (kind) << 8 | (layout))
 #define TYCHO_FORMAT_LAYOUT(format) ((format) & 0xff)
 #define TYCHO_FORMAT_KIND(format) ((format) >> 8 & 15)
@@ -57,6 +57,10 @@ enum tycho_layout {
 #define TYCHO_FORMAT_BGR 0x4000
 /* Red, green and blue are 8-bit UNORM or compressed, and encoded as sRGB. */
 #define TYCHO_FORMAT_SRGB 0x8000
+/* Alpha comes before the other three. */
+#define TYCHO_FORMAT_ALPHA_FIRST 0x10000
+#define TYCHO_FORMAT_FLAGS \
+	(TYCHO_FORMAT_BGR | TYCHO_FORMAT_SRGB | TYCHO_FORMAT_ALPHA_FIRST)
 
 #define TYCHO_BLOCK_TEXELS 4
 
@@ -113,7 +117,7 @@ static inline int tycho_format_is_integer(__u32 format)
 	return TYCHO_FORMAT_KIND(format) <= TYCHO_CHANNEL_SIGNED;
 }
 
-/* What a layout may go with: a bit for each kind, and the two flags. */
+/* What a layout may go with: a bit for each kind, and the flags. */
 static inline __u32 tycho_layout_options(__u32 layout)
 {
 	const __u32 unorm = 1 << TYCHO_CHANNEL_UNORM;
@@ -141,8 +145,9 @@ static inline __u32 tycho_layout_options(__u32 layout)
 		return unorm;
 	case TYCHO_LAYOUT_5_6_5:
 	case TYCHO_LAYOUT_5_5_5_1:
-	case TYCHO_LAYOUT_4_4_4_4:
 		return unorm | TYCHO_FORMAT_BGR;
+	case TYCHO_LAYOUT_4_4_4_4:
+		return unorm | TYCHO_FORMAT_BGR | TYCHO_FORMAT_ALPHA_FIRST;
 	case TYCHO_LAYOUT_10_10_10_2:
 		return integers | normalized | TYCHO_FORMAT_BGR;
 	case TYCHO_LAYOUT_11_11_10:
@@ -170,7 +175,7 @@ static inline int tycho_format_is_valid(__u32 format)
 	__u32 layout = TYCHO_FORMAT_LAYOUT(format);
 	__u32 kind = TYCHO_FORMAT_KIND(format);
 	__u32 options = tycho_layout_options(layout);
-	__u32 flags = format & options & (TYCHO_FORMAT_BGR | TYCHO_FORMAT_SRGB);
+	__u32 flags = format & options & TYCHO_FORMAT_FLAGS;
 
 	return kind <= TYCHO_CHANNEL_FLOAT && options >> kind & 1 &&
 	       format == (TYCHO_FORMAT(layout, kind) | flags) &&

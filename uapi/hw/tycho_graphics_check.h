@@ -411,13 +411,18 @@ static inline __u32 tycho_draw_check(const struct tycho_limits *chip,
 static inline __u32 tycho_clear_check(const struct tycho_clear *clear)
 {
 	const struct tycho_rectangle *area = &clear->area;
+	struct tycho_surface surface = clear->surface;
 
+	/* No draw can write this format, but a clear can, as any other of its size. */
+	if (surface.format ==
+	    TYCHO_FORMAT(TYCHO_LAYOUT_9_9_9_E5, TYCHO_CHANNEL_FLOAT))
+		surface.format = TYCHO_PIXEL_RGBA8;
 	if ((__u64)area->x + area->width >
 		    (__u64)TYCHO_MAX_SAMPLES * TYCHO_MAX_SURFACE_SIZE ||
 	    (__u64)area->y + area->height > TYCHO_MAX_SURFACE_SIZE)
 		return tycho_in_part(TYCHO_PART_CLEAR, TYCHO_STATE_AREA);
 	return tycho_in_part(TYCHO_PART_CLEAR,
-			     tycho_surface_check(&clear->surface,
+			     tycho_surface_check(&surface,
 						 area->x + area->width));
 }
 

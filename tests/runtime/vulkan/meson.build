@@ -52,6 +52,12 @@ test('vulkan-scenes', files('scenes.sh'), args: [vulkan_scenes, 'gk110', '-forma
 foreach chip : ['gf100', 'gk110', 'gm107']
   test('vulkan-' + chip, files('scenes.sh'), args: [vulkan_scenes, chip], protocol: 'tap', suite: 'deep-vulkan', timeout: 1800)
 endforeach
-test('glmark2', files('../../deep/glmark2.sh'), protocol: 'tap', suite: 'deep-glmark2', timeout: 3600)
+glmark2_size = shared_module(
+  'glmark2_size',
+  '../../deep/glmark2_size.c',
+  dependencies: drm_dep,
+  gnu_symbol_visibility: 'default',
+)
+test('glmark2', files('../../deep/glmark2.sh'), args: glmark2_size.full_path(), protocol: 'tap', suite: 'deep-glmark2', timeout: 3600)
 # It limits each process's time itself.
 test('glsl', files('../../deep/glsl.py'), protocol: 'tap', suite: 'deep-glsl', timeout: 0)

@@ -33,6 +33,7 @@ static const SpvCapability capabilities[] = {
 	SpvCapabilityDerivativeControl,
 	SpvCapabilitySampledCubeArray,
 	SpvCapabilityImageCubeArray,
+	SpvCapabilityStorageImageExtendedFormats,
 	SpvCapabilityStorageImageReadWithoutFormat,
 	SpvCapabilityUniformBufferArrayDynamicIndexing,
 	SpvCapabilitySampledImageArrayDynamicIndexing,

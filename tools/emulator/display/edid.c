@@ -24,7 +24,7 @@ struct axis {
 	uint32_t active, front_porch, sync, blank;
 };
 
-/* VESA's, at 60 Hz. Every monitor also has 640x480, by a bit of its own. */
+/* VESA's, at 60 Hz. Every monitor has 640x480 and 1024x768, by bits of their own. */
 static const struct mode {
 	uint32_t clock_khz;
 	struct axis x, y;
@@ -54,8 +54,8 @@ static const uint8_t base_block[TYCHO_EDID_BYTES] = {
 	0xa0, 0, 0, 220 - 100,
 	/* It is sRGB, and the preferred mode is native. Then sRGB's primaries. */
 	0x06, 0xee, 0x91, 0xa3, 0x54, 0x4c, 0x99, 0x26, 0x0f, 0x50, 0x54,
-	/* 640x480, then room for eight standard timings. */
-	0x20, 0, 0,
+	/* Those two, then room for eight standard timings. */
+	0x20, 0x08, 0,
 	NO_TIMING, NO_TIMING, NO_TIMING, NO_TIMING,
 	NO_TIMING, NO_TIMING, NO_TIMING, NO_TIMING,
 	/* After the preferred mode: the name, and two descriptors that are unused. */

@@ -34,6 +34,8 @@ static inline union texel format_blank(uint32_t format)
 /* Which of red, green, blue and alpha lies at a position in memory. */
 static inline int format_channel_at(uint32_t format, int position)
 {
+	if (format & TYCHO_FORMAT_ALPHA_FIRST)
+		position = position ? position - 1 : ALPHA;
 	return format & TYCHO_FORMAT_BGR && position < ALPHA ? 2 - position :
 							       position;
 }

@@ -12,13 +12,15 @@
 
 struct binding {
 	VkDescriptorType type;
-	/* Its set is not filled in. */
+	/* place.set is unused. */
 	struct spirv_binding place;
 	/* NULL, or one for each element. */
 	struct tycho_sampler *immutable_samplers;
 };
 
 struct VkDescriptorSetLayout_T {
+	/* Atomic. Its sets count too, since the program may destroy it before them. */
+	uint32_t references;
 	uint32_t bytes;
 	uint32_t dynamic_count;
 	uint32_t binding_count;
@@ -29,12 +31,9 @@ struct VkDescriptorSetLayout_T {
 struct VkDescriptorSet_T {
 	/* In its pool, in order of address. */
 	TAILQ_ENTRY(VkDescriptorSet_T) link;
-	/* A program may destroy it once it no longer updates the set. */
 	VkDescriptorSetLayout layout;
 	uint64_t address;
 	char *cpu;
-	uint32_t bytes;
-	uint32_t dynamic_count;
 	struct shader_buffer dynamic_buffers[];
 };
 
@@ -45,6 +44,7 @@ struct VkPipelineLayout_T {
 	struct spirv_binding bindings[];
 };
 
+void layout_release(VkDescriptorSetLayout layout);
 uint32_t descriptor_bytes(VkDescriptorType type);
 
 /* Where a descriptor of that type has its sampler. */

@@ -88,11 +88,12 @@ VkResult vkCreateDescriptorSetLayout(
 
 	if (!layout)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	layout->references = 1;
 	layout->binding_count = info->bindingCount;
 	for (uint32_t n = 0; n < info->bindingCount; n++) {
 		if (!describe_binding(&layout->bindings[n],
 				      &info->pBindings[n])) {
-			vkDestroyDescriptorSetLayout(device, layout, allocator);
+			layout_release(layout);
 			return VK_ERROR_OUT_OF_HOST_MEMORY;
 		}
 	}
@@ -103,12 +104,20 @@ VkResult vkCreateDescriptorSetLayout(
 	return VK_SUCCESS;
 }
 
+void layout_release(VkDescriptorSetLayout layout)
+{
+	if (__atomic_sub_fetch(&layout->references, 1, __ATOMIC_ACQ_REL))
+		return;
+	for (uint32_t n = 0; n < layout->binding_count; n++)
+		free(layout->bindings[n].immutable_samplers);
+	free(layout);
+}
+
 void vkDestroyDescriptorSetLayout(VkDevice device, VkDescriptorSetLayout layout,
 				  const VkAllocationCallbacks *allocator)
 {
-	for (uint32_t n = 0; layout && n < layout->binding_count; n++)
-		free(layout->bindings[n].immutable_samplers);
-	free(layout);
+	if (layout)
+		layout_release(layout);
 }
 
 VkResult vkCreatePipelineLayout(VkDevice device,

@@ -45,7 +45,8 @@ void vkDestroyDescriptorPool(VkDevice device, VkDescriptorPool pool,
 static void free_set(VkDescriptorPool pool, VkDescriptorSet set)
 {
 	TAILQ_REMOVE(&pool->sets, set, link);
-	pool->free_bytes += set->bytes;
+	pool->free_bytes += set->layout->bytes;
+	layout_release(set->layout);
 	free(set);
 }
 
@@ -67,12 +68,13 @@ static bool place_set(VkDescriptorPool pool, VkDescriptorSet set)
 	uint64_t end = start + gpu_buffer_bytes(pool->buffer);
 	VkDescriptorSet before = TAILQ_LAST(&pool->sets, set_list);
 
-	while (before && end - before->address - before->bytes < set->bytes) {
+	while (before && end - before->address - before->layout->bytes <
+				 set->layout->bytes) {
 		end = before->address;
 		before = TAILQ_PREV(before, set_list, link);
 	}
-	set->address = before ? before->address + before->bytes : start;
-	if (end - set->address < set->bytes)
+	set->address = before ? before->address + before->layout->bytes : start;
+	if (end - set->address < set->layout->bytes)
 		return false;
 	set->cpu =
 		(char *)gpu_buffer_cpu(pool->buffer) + (set->address - start);
@@ -80,7 +82,7 @@ static bool place_set(VkDescriptorPool pool, VkDescriptorSet set)
 		TAILQ_INSERT_AFTER(&pool->sets, before, set, link);
 	else
 		TAILQ_INSERT_HEAD(&pool->sets, set, link);
-	pool->free_bytes -= set->bytes;
+	pool->free_bytes -= set->layout->bytes;
 	return true;
 }
 
@@ -107,8 +109,6 @@ static VkResult allocate_set(VkDescriptorPool pool,
 	if (!set)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
 	set->layout = layout;
-	set->bytes = layout->bytes;
-	set->dynamic_count = layout->dynamic_count;
 	if (!place_set(pool, set)) {
 		free(set);
 		return VK_ERROR_FRAGMENTED_POOL;
@@ -116,6 +116,7 @@ static VkResult allocate_set(VkDescriptorPool pool,
 	for (uint32_t n = 0; n < layout->binding_count; n++)
 		if (layout->bindings[n].immutable_samplers)
 			write_immutable_samplers(set, &layout->bindings[n]);
+	__atomic_add_fetch(&layout->references, 1, __ATOMIC_RELAXED);
 	*made = set;
 	return VK_SUCCESS;
 }

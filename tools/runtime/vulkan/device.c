@@ -43,7 +43,7 @@ VkResult vkCreateDevice(VkPhysicalDevice gpu, const VkDeviceCreateInfo *info,
 	set_loader_magic_value(device);
 	device->physical = gpu;
 	device->is_robust = features && features->robustBufferAccess;
-	pthread_mutex_init(&device->own_programs.lock, NULL);
+	pthread_mutex_init(&device->meta_programs.lock, NULL);
 	result = enable_extensions(info->ppEnabledExtensionNames,
 				   info->enabledExtensionCount, true,
 				   &device->extensions);

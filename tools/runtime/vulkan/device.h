@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A device is a file of the kernel's driver, with an address space of its own. So a
- * fault or a hang loses that device and no other.
+ * Each VkDevice opens the render node anew, and has an address space of its own. So a
+ * fault or a hang loses that VkDevice and no other.
  */
 #ifndef VULKAN_DEVICE_H
 #define VULKAN_DEVICE_H
@@ -10,7 +10,7 @@
 
 #include "gpu.h"
 #include "runtime/vulkan/instance.h"
-#include "runtime/vulkan/own_programs.h"
+#include "runtime/vulkan/meta.h"
 
 enum queue_family {
 	FAMILY_GRAPHICS,
@@ -33,7 +33,7 @@ struct VkDevice_T {
 	bool is_lost;
 	uint32_t queue_count;
 	VkQueue queues[FAMILIES * FAMILY_QUEUES];
-	struct own_programs own_programs;
+	struct meta_programs meta_programs;
 };
 
 /* Returns VK_ERROR_DEVICE_LOST. The first call says why. */

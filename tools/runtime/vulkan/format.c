@@ -10,7 +10,7 @@
 #define ATTACHABLE \
 	(FEATURE(COLOR_ATTACHMENT) | FEATURE(DEPTH_STENCIL_ATTACHMENT))
 
-/* Those that a shader can name without shaderStorageImageExtendedFormats. */
+/* Those that Vulkan requires, which are all that the SPIR-V front end can store. */
 static bool is_storable(uint32_t hardware)
 {
 	uint32_t kind = TYCHO_FORMAT_KIND(hardware);
@@ -57,7 +57,7 @@ static VkFormatFeatureFlags image_features(const struct format *format)
 	if (!is_color(format))
 		return features | FEATURE(DEPTH_STENCIL_ATTACHMENT) |
 		       FEATURE(BLIT_DST);
-	if (format->is_swizzled || !tycho_format_is_drawable(hardware))
+	if (!tycho_format_is_drawable(hardware))
 		return features;
 	features |= FEATURE(COLOR_ATTACHMENT) | FEATURE(BLIT_DST);
 	if (!tycho_format_is_integer(hardware))

@@ -184,39 +184,34 @@ void vkGetImageSubresourceLayout(VkDevice device, VkImage image,
 	};
 }
 
-struct tycho_view plain_view(const struct format *format,
-			     enum plane_index plane)
+struct tycho_view plain_view(uint32_t hardware_format)
 {
-	struct tycho_view view = {
+	return (struct tycho_view){
 		.width = 1,
 		.height = 1,
 		.depth = 1,
 		.layers = 1,
-		.format = format->planes[plane],
+		.format = hardware_format,
+		.swizzle = { TYCHO_SWIZZLE_RED, TYCHO_SWIZZLE_GREEN,
+			     TYCHO_SWIZZLE_BLUE, TYCHO_SWIZZLE_ALPHA },
 		.shape = TYCHO_VIEW_2D,
 		.levels = 1,
 		.samples = 1,
 	};
-
-	for (int channel = 0; channel < 4; channel++)
-		view.swizzle[channel] = format->is_swizzled ?
-						format->swizzle[channel] :
-						TYCHO_SWIZZLE_RED + channel;
-	return view;
 }
 
 static void swizzle(struct tycho_view *view, VkComponentMapping mapping)
 {
-	const VkComponentSwizzle wanted[] = { mapping.r, mapping.g, mapping.b,
-					      mapping.a };
-	const uint8_t sources[] = {
+	static const uint8_t sources[] = {
 		[VK_COMPONENT_SWIZZLE_ZERO] = TYCHO_SWIZZLE_ZERO,
 		[VK_COMPONENT_SWIZZLE_ONE] = TYCHO_SWIZZLE_ONE,
-		[VK_COMPONENT_SWIZZLE_R] = view->swizzle[0],
-		[VK_COMPONENT_SWIZZLE_G] = view->swizzle[1],
-		[VK_COMPONENT_SWIZZLE_B] = view->swizzle[2],
-		[VK_COMPONENT_SWIZZLE_A] = view->swizzle[3],
+		[VK_COMPONENT_SWIZZLE_R] = TYCHO_SWIZZLE_RED,
+		[VK_COMPONENT_SWIZZLE_G] = TYCHO_SWIZZLE_GREEN,
+		[VK_COMPONENT_SWIZZLE_B] = TYCHO_SWIZZLE_BLUE,
+		[VK_COMPONENT_SWIZZLE_A] = TYCHO_SWIZZLE_ALPHA,
 	};
+	const VkComponentSwizzle wanted[] = { mapping.r, mapping.g, mapping.b,
+					      mapping.a };
 
 	for (int channel = 0; channel < 4; channel++)
 		if (wanted[channel] != VK_COMPONENT_SWIZZLE_IDENTITY)
@@ -224,8 +219,6 @@ static void swizzle(struct tycho_view *view, VkComponentMapping mapping)
 }
 
 static struct tycho_view describe_view(const VkImageViewCreateInfo *info,
-				       const struct format *format,
-				       enum plane_index plane,
 				       const struct image_level *first)
 {
 	static const uint8_t shapes[] = {
@@ -238,7 +231,7 @@ static struct tycho_view describe_view(const VkImageViewCreateInfo *info,
 		[VK_IMAGE_VIEW_TYPE_CUBE_ARRAY] = TYCHO_VIEW_CUBE,
 	};
 	const VkImageSubresourceRange *range = &info->subresourceRange;
-	struct tycho_view view = plain_view(format, plane);
+	struct tycho_view view = plain_view(first->surface.format);
 	VkImage image = info->image;
 
 	view.address = first->surface.address;
@@ -286,7 +279,7 @@ VkResult vkCreateImageView(VkDevice device, const VkImageViewCreateInfo *info,
 			blocks_of(color->surface.format, color->extent.height);
 	}
 	color->surface.format = format->planes[PLANE_MAIN];
-	view->view = describe_view(info, format, plane, &view->planes[plane]);
+	view->view = describe_view(info, &view->planes[plane]);
 	*made = view;
 	return VK_SUCCESS;
 }

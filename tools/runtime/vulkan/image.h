@@ -63,7 +63,6 @@ static inline enum plane_index plane_of(VkImageAspectFlags aspects)
 struct image_level image_level(VkImage image, enum plane_index plane,
 			       uint32_t level, uint32_t layer);
 /* One texel of the format, at no address yet. */
-struct tycho_view plain_view(const struct format *format,
-			     enum plane_index plane);
+struct tycho_view plain_view(uint32_t hardware_format);
 
 #endif

@@ -177,7 +177,7 @@ static int compare_name(const void *name, const void *entry)
 	return strcmp(name, ((const struct entry_point *)entry)->name);
 }
 
-/* A command of a level from first to last, unless its extension is among the disabled. */
+/* A command of a level from first to last, unless it is of an extension not enabled. */
 static PFN_vkVoidFunction find_command(const char *name,
 				       enum command_level first,
 				       enum command_level last,

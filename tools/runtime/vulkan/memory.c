@@ -271,7 +271,7 @@ VkResult vkCreateBufferView(VkDevice device, const VkBufferViewCreateInfo *info,
 	*made = malloc(sizeof(**made));
 	if (!*made)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	(*made)->view = plain_view(format, PLANE_MAIN);
+	(*made)->view = plain_view(format->planes[PLANE_MAIN]);
 	(*made)->view.address = info->buffer->address + info->offset;
 	(*made)->view.shape = TYCHO_VIEW_1D;
 	(*made)->view.width =

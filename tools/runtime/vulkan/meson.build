@@ -11,9 +11,9 @@ vulkan_tables = custom_target(
   ],
 )
 
-own_shaders = []
+meta_shaders = []
 foreach file : ['blit_2d.frag', 'blit_3d.frag', 'copy_queries.comp', 'cover.vert', 'resolve.frag']
-  own_shaders += custom_target(
+  meta_shaders += custom_target(
     input: 'shaders' / file,
     output: file + '.h',
     command: [glslang, '--quiet', '-V', '-x', '-o', '@OUTPUT@', '@INPUT@'],
@@ -45,7 +45,7 @@ shared_library(
   'image.c',
   'instance.c',
   'memory.c',
-  'own_programs.c',
+  'meta.c',
   'pass.c',
   'pipeline.c',
   'pipeline_state.c',
@@ -58,7 +58,7 @@ shared_library(
   'queue.c',
   'sampler.c',
   'sync.c',
-  own_shaders,
+  meta_shaders,
   vulkan_tables,
   c_args: [
     '-DTYCHO_VERSION="@0@"'.format(meson.project_version()),

@@ -13,11 +13,11 @@
 #define SLOT_DEPTH_STENCIL TYCHO_MAX_TARGETS
 #define SLOTS (TYCHO_MAX_TARGETS + 1)
 
-/* These are indices of attachments, or VK_ATTACHMENT_UNUSED. */
 struct slot {
+	/* These two are indices of attachments, or VK_ATTACHMENT_UNUSED. */
 	uint32_t attachment;
 	uint32_t resolve;
-	/* The views that no earlier subpass has used, and what of them is cleared. */
+	/* The views that no earlier subpass has used, and the aspects that are cleared in them. */
 	uint32_t new_views;
 	VkImageAspectFlags cleared_aspects;
 };

@@ -70,7 +70,7 @@ read_rasterization(VkPipeline pipeline,
 	struct tycho_pipeline *state = &pipeline->state.hardware;
 
 	state->flags |= TYCHO_PIPELINE_SCISSOR | info->cullMode;
-	/* For a viewport of negative height, which has y up as the hardware does. */
+	/* record_draw() inverts this if the viewport's height is positive. */
 	if (info->frontFace == VK_FRONT_FACE_CLOCKWISE)
 		state->flags |= TYCHO_PIPELINE_FRONT_CLOCKWISE;
 	state->raster_flags |= TYCHO_RASTER_Z_FROM_ZERO;

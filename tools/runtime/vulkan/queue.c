@@ -7,9 +7,6 @@
 #include "runtime/vulkan/commands/job.h"
 #include "runtime/vulkan/sync.h"
 
-/* How often a thread that waits for a signal looks whether the device has been lost. */
-#define LOSS_CHECK_NS 100000000
-
 struct batch {
 	STAILQ_ENTRY(batch) link;
 	/* The waits, and then the signals. A wait for point 0 owns its syncobj. */
@@ -222,7 +219,7 @@ VkResult queue_submit(VkQueue queue, const VkSubmitInfo *info, uint32_t syncobj)
 	VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
 
 	if (!batch)
-		return result;
+		goto free;
 	batch->syncobjs = calloc(room, sizeof(*batch->syncobjs));
 	batch->points = calloc(room, sizeof(*batch->points));
 	if (!batch->syncobjs || !batch->points ||
@@ -245,6 +242,9 @@ VkResult queue_submit(VkQueue queue, const VkSubmitInfo *info, uint32_t syncobj)
 free:
 	if (batch)
 		free_batch(queue->device, batch);
+	/* Semaphores may have been reset, or earlier batches run, and that cannot be undone. */
+	if (result == VK_ERROR_OUT_OF_HOST_MEMORY)
+		return device_lose(queue->device, "no memory for a submission");
 	return result;
 }
 
@@ -258,8 +258,7 @@ VkResult vkQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos,
 	if (!count && fence)
 		return queue_submit(queue, &nothing, syncobj);
 	/* Batches of a lost device still go through, for their signals. */
-	for (uint32_t n = 0; n < count && result != VK_ERROR_OUT_OF_HOST_MEMORY;
-	     n++)
+	for (uint32_t n = 0; n < count; n++)
 		result = queue_submit(queue, &infos[n],
 				      n == count - 1 ? syncobj : 0);
 	return result;

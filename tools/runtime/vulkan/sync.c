@@ -128,16 +128,22 @@ static VkResult wait_for(VkDevice device, uint32_t *syncobjs,
 {
 	uint32_t flags = DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT |
 			 (for_all ? DRM_SYNCOBJ_WAIT_FLAGS_WAIT_ALL : 0);
+	int64_t deadline = timeout_ns ? deadline_after(timeout_ns) : 0, until;
+	VkResult status;
 	int err;
 
-	if (__atomic_load_n(&device->is_lost, __ATOMIC_ACQUIRE))
-		timeout_ns = 0;
-	err = drmSyncobjTimelineWait(
-		device->fd, syncobjs, (uint64_t *)points, count,
-		timeout_ns ? deadline_after(timeout_ns) : 0, flags, NULL);
-	if (err && err != -ETIME)
-		return device_lose(device, strerror(-err));
-	return device_status(device) ?: err ? VK_TIMEOUT : VK_SUCCESS;
+	do {
+		until = deadline ?
+				MIN(deadline, deadline_after(LOSS_CHECK_NS)) :
+				0;
+		err = drmSyncobjTimelineWait(device->fd, syncobjs,
+					     (uint64_t *)points, count, until,
+					     flags, NULL);
+		if (err && err != -ETIME)
+			return device_lose(device, strerror(-err));
+		status = device_status(device);
+	} while (err && !status && until < deadline);
+	return status ?: err ? VK_TIMEOUT : VK_SUCCESS;
 }
 
 VkResult vkCreateFence(VkDevice device, const VkFenceCreateInfo *info,

@@ -7,6 +7,9 @@
 
 #define NS_PER_S 1000000000LL
 
+/* How often a thread that waits for a signal looks whether the device has been lost. */
+#define LOSS_CHECK_NS 100000000
+
 struct payload {
 	uint32_t permanent;
 	/* If not zero, this one serves until the next reset. */

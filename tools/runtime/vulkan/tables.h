@@ -40,9 +40,6 @@ struct format {
 	/* From TYCHO_FORMAT(), or zero. */
 	uint32_t planes[PLANES];
 	bool has_depth;
-	/* The hardware has no such order of channels, so it can only be sampled. */
-	bool is_swizzled;
-	uint8_t swizzle[4];
 	/* With no bits if vertices cannot have it. */
 	struct spirv_attribute attribute;
 };

@@ -15,7 +15,6 @@ LEVELS = {'VkInstance': 'INSTANCE', 'VkPhysicalDevice': 'PHYSICAL_DEVICE', 'VkDe
 KINDS = {'UNORM': 'UNORM', 'SRGB': 'UNORM', 'SNORM': 'SNORM', 'UINT': 'UNSIGNED',
          'USCALED': 'UNSIGNED', 'SINT': 'SIGNED', 'SSCALED': 'SIGNED', 'UFLOAT': 'FLOAT',
          'SFLOAT': 'FLOAT'}
-CHANNELS = {'R': 'RED', 'G': 'GREEN', 'B': 'BLUE', 'A': 'ALPHA'}
 # The keys of TYCHO_LAYOUTS, for texels that are not compressed.
 LAYOUTS = {'8', '8_8', '8_8_8_8', '16', '16_16', '16_16_16_16', '32', '32_32', '32_32_32_32',
            '5_6_5', '5_5_5_1', '4_4_4_4', '10_10_10_2', '11_11_10', '9_9_9_E5'}
@@ -75,15 +74,10 @@ def color_fields(letters: str, numeric: str, is_packed: bool) -> Iterator[str]:
     channels = re.findall(r'([RGBAE])(\d+)', letters)[::-1 if is_packed else 1]
     order = ''.join(letter for letter, _ in channels if letter != 'E')
     layout = '_'.join('E5' if letter == 'E' else bits for letter, bits in channels)
-    is_bgr = order.startswith('BGR')
-    is_in_order = is_bgr or 'RGBA'.startswith(order)
+    is_bgr = 'BGR' in order
     if layout in LAYOUTS and 'SCALED' not in numeric:
-        flag = ' | TYCHO_FORMAT_BGR' if is_bgr else ''
-        yield f'.planes[PLANE_MAIN] = {hardware_format(layout, numeric)}{flag}'
-        if not is_in_order:
-            swizzle = ', '.join(f'TYCHO_SWIZZLE_{CHANNELS["RGBA"[order.index(letter)]]}'
-                                for letter in 'RGBA')
-            yield f'.is_swizzled = true, .swizzle = {{ {swizzle} }}'
+        flags = ' | TYCHO_FORMAT_BGR' * is_bgr + ' | TYCHO_FORMAT_ALPHA_FIRST' * (order[0] == 'A')
+        yield f'.planes[PLANE_MAIN] = {hardware_format(layout, numeric)}{flags}'
     if numeric != 'SRGB' and (layout == '10_10_10_2' or
                               all(bits in ('8', '16', '32') for _, bits in channels)):
         yield (f'.attribute = {{ {{ {layout.replace("_", ", ")} }}, TYCHO_CHANNEL_{KINDS[numeric]},'

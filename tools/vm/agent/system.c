@@ -22,6 +22,7 @@
 #define HOST "/host"
 #define NEW_ROOT "/new"
 #define OVERLAYS VM_DIRECTORY "/.overlays"
+#define DRIRC_DIRECTORY "/usr/share/drirc.d"
 #define OPTIONS_9P "trans=virtio,version=9p2000.L,msize=512000,"
 
 #define PORT_TRIES 10000
@@ -225,13 +226,33 @@ static void overlay_in_memory(const char *directory)
 	mount_at(directory, "overlay", "overlay", 0, options);
 }
 
+/*
+ * With its own thread for GL calls, which is Zink's default, Mesa 22 draws nothing from
+ * client memory in OpenGL ES 2.0. The variable that turns it off has Mesa print a warning.
+ */
+static void configure_mesa(void)
+{
+	static const char options[] =
+		"<driconf><device driver='zink'><application name='all'>\n"
+		"<option name='mesa_glthread' value='false'/>\n"
+		"</application></device></driconf>\n";
+	int fd;
+
+	overlay_in_memory(DRIRC_DIRECTORY);
+	/* This fails where there is no Mesa. */
+	fd = creat(DRIRC_DIRECTORY "/50-tycho.conf", 0644);
+	if (fd >= 0 && (dprintf(fd, "%s", options) < 0 || close(fd)))
+		fail("cannot set Mesa's options");
+}
+
 /* The current directory comes last, since it may lie within the others. */
 static void mount_writable(const char *current)
 {
+	mount_at(OVERLAYS, "tmpfs", "tmpfs", 0, NULL);
+	configure_mesa();
 	/* Then all of the host's files are writable already. */
 	if (!strcmp(current, "/"))
 		return;
-	mount_at(OVERLAYS, "tmpfs", "tmpfs", 0, NULL);
 	overlay_in_memory("/tmp");
 	overlay_in_memory("/var/tmp");
 	if (!is_the_guests(current))

@@ -237,6 +237,32 @@ static void as_target(const struct format *format)
 	}
 }
 
+static void as_cleared(const struct format *format)
+{
+	const VkImageSubresourceRange all = { COLOUR_ASPECT, 0, 1, 0, 1 };
+	struct image image;
+	struct buffer values;
+
+	if (format->aspects != COLOUR_ASPECT || !format->bits ||
+	    !has(FEATURE(TRANSFER_DST) | FEATURE(SAMPLED_IMAGE)))
+		return;
+	image = new_square(format->format, VK_IMAGE_USAGE_SAMPLED_BIT);
+	values = new_values(format);
+	barrier();
+	vkCmdClearColorImage(commands, image.handle, GENERAL, values.cpu, 1,
+			     &all);
+	barrier();
+	/* A second value, so that the result is not blank. */
+	vkCmdCopyBufferToImage(
+		commands, new_buffer(VECTORS_BYTES, NULL).handle, image.handle,
+		GENERAL, 1,
+		&(VkBufferImageCopy){
+			.imageSubresource = { COLOUR_ASPECT, 0, 0, 1 },
+			.imageExtent = { TEXELS, 2, 1 } });
+	tolerance.error = write_error(format);
+	emit_fetched("cleared", &image, COLOUR_ASPECT);
+}
+
 static void blit_whole(const struct image *from, const struct image *to)
 {
 	const VkImageBlit mirrored = { { COLOUR_ASPECT, 0, 0, 1 },
@@ -341,6 +367,9 @@ static const char *const qualifiers[FORMAT_COUNT] = {
 	[VK_FORMAT_R16G16B16A16_UINT] = "rgba16ui",
 	[VK_FORMAT_R8G8B8A8_UINT] = "rgba8ui",
 	[VK_FORMAT_R32_UINT] = "r32ui",
+	[VK_FORMAT_R32G32_SFLOAT] = "rg32f",
+	[VK_FORMAT_R32G32_SINT] = "rg32i",
+	[VK_FORMAT_R32G32_UINT] = "rg32ui",
 };
 
 /* The shader reads both, and then writes the values to both. */
@@ -394,6 +423,7 @@ static void sweep(void (*use)(const struct format *format))
 
 SWEEP(texture)
 SWEEP(target)
+SWEEP(cleared)
 SWEEP(blit_source)
 SWEEP(blit_destination)
 SWEEP(texel_buffer)
@@ -405,6 +435,7 @@ SWEEP(storage)
 const struct scene format_scenes[] = {
 	{ "formats-texture", all_texture, FLAGS },
 	{ "formats-target", all_target, FLAGS },
+	{ "formats-cleared", all_cleared, FLAGS },
 	{ "formats-blit-source", all_blit_source, FLAGS },
 	{ "formats-blit-destination", all_blit_destination, FLAGS },
 	{ "formats-texel-buffer", all_texel_buffer, FLAGS },

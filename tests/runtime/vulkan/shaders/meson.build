@@ -12,9 +12,9 @@ foreach file : ['compute.glsl', 'fragment.glsl', 'geometry.glsl', 'texture.glsl'
   endforeach
 endforeach
 foreach type, qualifiers : {
-  'float': ['rgba32f', 'rgba16f', 'r32f', 'rgba8', 'rgba8_snorm'],
-  'int': ['rgba32i', 'rgba16i', 'rgba8i', 'r32i'],
-  'uint': ['rgba32ui', 'rgba16ui', 'rgba8ui', 'r32ui'],
+  'float': ['rgba32f', 'rgba16f', 'r32f', 'rg32f', 'rgba8', 'rgba8_snorm'],
+  'int': ['rgba32i', 'rgba16i', 'rgba8i', 'r32i', 'rg32i'],
+  'uint': ['rgba32ui', 'rgba16ui', 'rgba8ui', 'r32ui', 'rg32ui'],
 }
   foreach macro : ['attribute_vert', 'fetch_comp', 'texel_comp', 'value_frag']
     shaders += [['typed.glsl', macro, macro.replace('_', f'_@type@_'), [f'-Dof_@type@']]]

@@ -31,6 +31,9 @@ static const struct storage_format {
 	[SpvImageFormatRgba16ui] = { 4, 16, TYCHO_CHANNEL_UNSIGNED },
 	[SpvImageFormatRgba8ui] = { 4, 8, TYCHO_CHANNEL_UNSIGNED },
 	[SpvImageFormatR32ui] = { 1, 32, TYCHO_CHANNEL_UNSIGNED },
+	[SpvImageFormatRg32f] = { 2, 32, TYCHO_CHANNEL_FLOAT },
+	[SpvImageFormatRg32i] = { 2, 32, TYCHO_CHANNEL_SIGNED },
+	[SpvImageFormatRg32ui] = { 2, 32, TYCHO_CHANNEL_UNSIGNED },
 };
 
 const struct spirv_value *handle_at(struct lowering *l, uint32_t n, SpvOp kind)

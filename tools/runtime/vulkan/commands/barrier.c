@@ -67,13 +67,18 @@ void vkCmdResetEvent(VkCommandBuffer buffer, VkEvent event,
 	record_write(buffer, gpu_buffer_address(event->buffer), 0);
 }
 
-/* Memory that comes from or goes to another driver may be fenced implicitly. */
+static bool is_outside(uint32_t family)
+{
+	return family == VK_QUEUE_FAMILY_FOREIGN_EXT ||
+	       family == VK_QUEUE_FAMILY_EXTERNAL;
+}
+
+/* Memory that comes from or goes to another device may be fenced implicitly. */
 static void transfer_ownership(VkCommandBuffer buffer, VkDeviceMemory memory,
 			       uint32_t from, uint32_t to)
 {
-	if (from == VK_QUEUE_FAMILY_FOREIGN_EXT ||
-	    to == VK_QUEUE_FAMILY_FOREIGN_EXT)
-		record_share(buffer, memory, to == VK_QUEUE_FAMILY_FOREIGN_EXT);
+	if (is_outside(from) || is_outside(to))
+		record_implicit_sync(buffer, memory, is_outside(to));
 }
 
 void vkCmdPipelineBarrier(VkCommandBuffer buffer, VkPipelineStageFlags before,

@@ -22,7 +22,7 @@ void vkCmdBindDescriptorSets(VkCommandBuffer buffer, VkPipelineBindPoint point,
 			layout->first_dynamic[first + n];
 
 		parameters->sets[first + n] = sets[n]->address;
-		for (uint32_t d = 0; d < sets[n]->dynamic_count; d++) {
+		for (uint32_t d = 0; d < sets[n]->layout->dynamic_count; d++) {
 			dynamic[d] = sets[n]->dynamic_buffers[d];
 			dynamic[d].address += *offsets++;
 		}

@@ -17,8 +17,8 @@ struct resolve_constants {
 	uint32_t is_integer;
 };
 
-struct own_draw {
-	enum own_program program;
+struct meta_draw {
+	enum meta_program program;
 	struct image_level target;
 	struct tycho_rectangle area;
 	/* The address of a struct shader_sampled_image. */
@@ -29,20 +29,21 @@ struct own_draw {
 	} constants;
 };
 
-static void record_own_draw(VkCommandBuffer buffer, const struct own_draw *own)
+static void record_meta_draw(VkCommandBuffer buffer,
+			     const struct meta_draw *meta)
 {
-	const struct targets targets = { .colors[0] = own->target,
-					 .area = own->area,
+	const struct targets targets = { .colors[0] = meta->target,
+					 .area = meta->area,
 					 .layers = 1 };
 	struct draw_command command = {
 		.state.target_count = 1,
 		.draw.counts = { .vertices = 3, .instances = 1 },
-		.is_own = true,
-		.parameters.sets[0] = own->source,
+		.is_meta = true,
+		.parameters.sets[0] = meta->source,
 	};
 	struct tycho_pipeline *state = &command.state.hardware;
 	VkResult result =
-		own_program(buffer->device, own->program, &command.program);
+		meta_program(buffer->device, meta->program, &command.program);
 
 	if (result) {
 		record_failure(buffer, result);
@@ -50,30 +51,30 @@ static void record_own_draw(VkCommandBuffer buffer, const struct own_draw *own)
 	}
 	*state = command.program->interface.state;
 	state->flags = TYCHO_PIPELINE_SCISSOR;
-	state->scissor = own->area;
-	state->viewport = (struct tycho_viewport){
-		own->area.x,	  own->area.y, own->area.width,
-		own->area.height, 0,	       1
-	};
-	memcpy(command.parameters.push_constants, &own->constants,
-	       sizeof(own->constants));
+	state->scissor = meta->area;
+	state->viewport = (struct tycho_viewport){ meta->area.x,
+						   meta->area.y,
+						   meta->area.width,
+						   meta->area.height,
+						   0,
+						   1 };
+	memcpy(command.parameters.push_constants, &meta->constants,
+	       sizeof(meta->constants));
 	RECORD(buffer, COMMAND_TARGETS, targets);
 	RECORD(buffer, COMMAND_DRAW, command);
 }
 
 /* One layer of a level, for the nearest texel and clamped to its edges. */
-static struct shader_sampled_image source_of(const struct image_level *level,
-					     const struct format *format)
+static struct shader_sampled_image source_of(const struct image_level *level)
 {
 	struct shader_sampled_image source = {
-		.view = plain_view(format, PLANE_MAIN),
+		.view = plain_view(level->surface.format),
 		.sampler.address_modes = { TYCHO_ADDRESS_CLAMP,
 					   TYCHO_ADDRESS_CLAMP,
 					   TYCHO_ADDRESS_CLAMP },
 	};
 
 	source.view.address = level->surface.address;
-	source.view.format = level->surface.format;
 	source.view.width = level->extent.width;
 	source.view.height = level->extent.height;
 	source.view.samples = level->samples;
@@ -85,10 +86,8 @@ void record_resolve(VkCommandBuffer buffer, const struct image_level *to,
 		    const struct image_level *from, struct tycho_rectangle area,
 		    VkOffset2D shift)
 {
-	/* What can be drawn into has its channels in the hardware's order. */
-	const struct shader_sampled_image source =
-		source_of(from, format_of(VK_FORMAT_UNDEFINED));
-	const struct own_draw draw = {
+	const struct shader_sampled_image source = source_of(from);
+	const struct meta_draw draw = {
 		PROGRAM_RESOLVE,
 		*to,
 		area,
@@ -97,7 +96,7 @@ void record_resolve(VkCommandBuffer buffer, const struct image_level *to,
 					      from->surface.format) } },
 	};
 
-	record_own_draw(buffer, &draw);
+	record_meta_draw(buffer, &draw);
 }
 
 static struct image_level level_of(VkImage image, enum plane_index plane,
@@ -113,7 +112,7 @@ void vkCmdResolveImage(VkCommandBuffer buffer, VkImage from,
 		       VkImageLayout to_layout, uint32_t count,
 		       const VkImageResolve *regions)
 {
-	record_share(buffer, to->memory, true);
+	record_transfer(buffer, to->memory, from->memory);
 	for (const VkImageResolve *r = regions; r < regions + count; r++) {
 		const struct tycho_rectangle area = { r->dstOffset.x,
 						      r->dstOffset.y,
@@ -160,13 +159,13 @@ static void blit_layer(VkCommandBuffer buffer, VkImage from, VkImage to,
 	const VkOffset3D *s = region->srcOffsets, *d = region->dstOffsets;
 	struct image_level level =
 		level_of(from, plane, &region->srcSubresource, layer);
-	struct shader_sampled_image source = source_of(&level, from->format);
+	struct shader_sampled_image source = source_of(&level);
 	VkExtent3D size = level.extent;
 	struct mapping x = map_axis(s[0].x, s[1].x, d[0].x, d[1].x, size.width);
 	struct mapping y =
 		map_axis(s[0].y, s[1].y, d[0].y, d[1].y, size.height);
 	struct mapping z = map_axis(s[0].z, s[1].z, d[0].z, d[1].z, size.depth);
-	struct own_draw draw = {
+	struct meta_draw draw = {
 		.program = PROGRAM_BLIT_2D,
 		.area = { x.start, y.start, x.count, y.count },
 		.constants.blit = { { x.scale, y.scale },
@@ -186,7 +185,7 @@ static void blit_layer(VkCommandBuffer buffer, VkImage from, VkImage to,
 		draw.target = level_of(to, plane, &region->dstSubresource,
 				       layer + slice);
 		draw.constants.blit.z = (slice + 0.5) * z.scale + z.shift;
-		record_own_draw(buffer, &draw);
+		record_meta_draw(buffer, &draw);
 	}
 }
 
@@ -195,7 +194,7 @@ void vkCmdBlitImage(VkCommandBuffer buffer, VkImage from,
 		    VkImageLayout to_layout, uint32_t count,
 		    const VkImageBlit *regions, VkFilter filter)
 {
-	record_share(buffer, to->memory, true);
+	record_transfer(buffer, to->memory, from->memory);
 	for (const VkImageBlit *r = regions; r < regions + count; r++)
 		for (uint32_t n = 0; n < r->srcSubresource.layerCount; n++)
 			for (int plane = 0; plane < PLANES; plane++)

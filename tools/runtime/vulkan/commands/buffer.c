@@ -61,12 +61,13 @@ void record_write(VkCommandBuffer buffer, uint64_t address, uint64_t value)
 	RECORD(buffer, COMMAND_WRITE, packet);
 }
 
-void record_share(VkCommandBuffer buffer, VkDeviceMemory memory, bool writes)
+void record_implicit_sync(VkCommandBuffer buffer, VkDeviceMemory memory,
+			  bool writes)
 {
-	const struct share_command share = { memory->dma_buf, writes };
+	const struct implicit_sync_command share = { memory->dma_buf, writes };
 
 	if (share.dma_buf >= 0)
-		RECORD(buffer, COMMAND_SHARE, share);
+		RECORD(buffer, COMMAND_IMPLICIT_SYNC, share);
 }
 
 static struct upload_block *add_block(VkCommandBuffer buffer)

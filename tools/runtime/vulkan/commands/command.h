@@ -24,7 +24,7 @@ enum command_kind {
 	COMMAND_WRITE, /* struct tycho_packet_write */
 	COMMAND_TIMESTAMP, /* its address */
 	COMMAND_OCCLUSION, /* the address of later draws' counter, or 0 */
-	COMMAND_SHARE, /* struct share_command */
+	COMMAND_IMPLICIT_SYNC, /* struct implicit_sync_command */
 };
 
 struct command {
@@ -50,7 +50,7 @@ struct draw_command {
 	/* Less its pipeline and shaders. */
 	struct gpu_draw draw;
 	/* It is the driver's, and no query counts it. */
-	bool is_own;
+	bool is_meta;
 	struct shader_parameters parameters;
 };
 
@@ -69,7 +69,7 @@ struct dispatch_command {
 };
 
 /* Commands that follow use this memory, which others may fence implicitly. */
-struct share_command {
+struct implicit_sync_command {
 	int dma_buf;
 	bool writes;
 };
@@ -112,15 +112,23 @@ struct VkCommandBuffer_T {
 	struct pass_instance *pass;
 };
 
-/* buffer.c. After a failure these do nothing but set the buffer's error. */
+/* buffer.c. If one of these fails, it sets the buffer's error. */
 void record_failure(VkCommandBuffer buffer, VkResult error);
 void record(VkCommandBuffer buffer, enum command_kind kind, const void *body,
 	    size_t bytes);
 /* Returns the GPU address of a copy, aligned for any descriptor. */
 uint64_t upload(VkCommandBuffer buffer, const void *data, size_t bytes);
 void record_write(VkCommandBuffer buffer, uint64_t address, uint64_t value);
-/* Comes before any command that writes the memory, or takes it from another owner. */
-void record_share(VkCommandBuffer buffer, VkDeviceMemory memory, bool writes);
+/* Comes before a command that uses the memory other than through a descriptor. */
+void record_implicit_sync(VkCommandBuffer buffer, VkDeviceMemory memory,
+			  bool writes);
+
+static inline void record_transfer(VkCommandBuffer buffer, VkDeviceMemory to,
+				   VkDeviceMemory from)
+{
+	record_implicit_sync(buffer, to, true);
+	record_implicit_sync(buffer, from, false);
+}
 
 #define RECORD(buffer, kind, body) record(buffer, kind, &(body), sizeof(body))
 

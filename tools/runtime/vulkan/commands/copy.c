@@ -13,7 +13,7 @@ void record_copy(VkCommandBuffer buffer, uint64_t to, uint64_t from,
 void vkCmdCopyBuffer(VkCommandBuffer buffer, VkBuffer from, VkBuffer to,
 		     uint32_t count, const VkBufferCopy *regions)
 {
-	record_share(buffer, to->memory, true);
+	record_transfer(buffer, to->memory, from->memory);
 	for (uint32_t n = 0; n < count; n++)
 		record_copy(buffer, to->address + regions[n].dstOffset,
 			    from->address + regions[n].srcOffset,
@@ -23,7 +23,7 @@ void vkCmdCopyBuffer(VkCommandBuffer buffer, VkBuffer from, VkBuffer to,
 void vkCmdUpdateBuffer(VkCommandBuffer buffer, VkBuffer to, VkDeviceSize offset,
 		       VkDeviceSize bytes, const void *data)
 {
-	record_share(buffer, to->memory, true);
+	record_implicit_sync(buffer, to->memory, true);
 	record_copy(buffer, to->address + offset, upload(buffer, data, bytes),
 		    bytes);
 }
@@ -39,7 +39,7 @@ void vkCmdFillBuffer(VkCommandBuffer buffer, VkBuffer to, VkDeviceSize offset,
 		.fills = 1,
 	};
 
-	record_share(buffer, to->memory, true);
+	record_implicit_sync(buffer, to->memory, true);
 	if (fill.row_bytes)
 		RECORD(buffer, COMMAND_COPY, fill);
 }
@@ -50,9 +50,9 @@ static uint32_t block_bytes(VkImage image, enum plane_index plane)
 	       image->samples;
 }
 
-static struct tycho_copy_end image_end(VkImage image, enum plane_index plane,
-				       const VkImageSubresourceLayers *which,
-				       VkOffset3D at)
+static struct tycho_copy_end
+place_in_image(VkImage image, enum plane_index plane,
+	       const VkImageSubresourceLayers *which, VkOffset3D at)
 {
 	struct image_level level = image_level(image, plane, which->mipLevel,
 					       which->baseArrayLayer + at.z);
@@ -69,7 +69,7 @@ static struct tycho_copy_end image_end(VkImage image, enum plane_index plane,
 	};
 }
 
-/* A copy of so many of the image's texels, with no ends yet. */
+/* A copy of so many of the image's texels, with no addresses yet. */
 static struct tycho_copy box_of(VkImage image, enum plane_index plane,
 				VkExtent3D extent, uint32_t layers)
 {
@@ -88,7 +88,7 @@ void vkCmdCopyImage(VkCommandBuffer buffer, VkImage from,
 		    VkImageLayout to_layout, uint32_t count,
 		    const VkImageCopy *regions)
 {
-	record_share(buffer, to->memory, true);
+	record_transfer(buffer, to->memory, from->memory);
 	for (const VkImageCopy *r = regions; r < regions + count; r++) {
 		for (int plane = 0; plane < PLANES; plane++) {
 			struct tycho_copy copy;
@@ -98,10 +98,10 @@ void vkCmdCopyImage(VkCommandBuffer buffer, VkImage from,
 				continue;
 			copy = box_of(from, plane, r->extent,
 				      r->srcSubresource.layerCount);
-			copy.from = image_end(from, plane, &r->srcSubresource,
-					      r->srcOffset);
-			copy.to = image_end(to, plane, &r->dstSubresource,
-					    r->dstOffset);
+			copy.from = place_in_image(
+				from, plane, &r->srcSubresource, r->srcOffset);
+			copy.to = place_in_image(to, plane, &r->dstSubresource,
+						 r->dstOffset);
 			RECORD(buffer, COMMAND_COPY, copy);
 		}
 	}
@@ -125,7 +125,7 @@ static struct tycho_copy buffer_to_image(VkBuffer data, VkImage image,
 		(struct tycho_copy_end){ data->address + region->bufferOffset,
 					 slice.row_bytes,
 					 slice.row_bytes * slice.rows };
-	copy.to = image_end(image, plane, which, region->imageOffset);
+	copy.to = place_in_image(image, plane, which, region->imageOffset);
 	return copy;
 }
 
@@ -133,7 +133,7 @@ void vkCmdCopyBufferToImage(VkCommandBuffer buffer, VkBuffer from, VkImage to,
 			    VkImageLayout layout, uint32_t count,
 			    const VkBufferImageCopy *regions)
 {
-	record_share(buffer, to->memory, true);
+	record_transfer(buffer, to->memory, from->memory);
 	for (uint32_t n = 0; n < count; n++) {
 		struct tycho_copy copy = buffer_to_image(from, to, &regions[n]);
 
@@ -145,7 +145,7 @@ void vkCmdCopyImageToBuffer(VkCommandBuffer buffer, VkImage from,
 			    VkImageLayout layout, VkBuffer to, uint32_t count,
 			    const VkBufferImageCopy *regions)
 {
-	record_share(buffer, to->memory, true);
+	record_transfer(buffer, to->memory, from->memory);
 	for (uint32_t n = 0; n < count; n++) {
 		struct tycho_copy copy = buffer_to_image(to, from, &regions[n]);
 		struct tycho_copy_end in_image = copy.to;

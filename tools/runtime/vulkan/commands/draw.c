@@ -45,6 +45,7 @@ static void record_draw(VkCommandBuffer buffer, struct gpu_draw draw,
 	if (pipeline->discards || state->viewport.height == 0 ||
 	    (!draw.counts_address && !draw.counts.instances))
 		return;
+	/* The hardware finds the facing before the viewport, with y up; this one has y down. */
 	if (state->viewport.height > 0)
 		state->flags ^= TYCHO_PIPELINE_FRONT_CLOCKWISE;
 	if (!pipeline->has_depth_bias)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "runtime/vulkan/commands/job.h"
 
-/* A longer job goes on in another. A profiled copy takes the most room. */
+/* After so many, a job might be full, and the commands go on in another. */
 #define MAX_PACKETS (TYCHO_MAX_JOB_BYTES / TYCHO_MAX_PACKET_BYTES - 1)
 
 void job_begin(struct job *job, VkDevice device, struct gpu_queue *queue)
@@ -74,8 +74,8 @@ static void draw_view(struct job *job, const struct draw_command *command,
 	pipeline.width = targets->area.x + targets->area.width;
 	pipeline.height = targets->area.y + targets->area.height;
 	pipeline.layers = targets->layers;
-	pipeline.occlusion_address = command->is_own ? 0 :
-						       job->occlusion_address;
+	pipeline.occlusion_address = command->is_meta ? 0 :
+							job->occlusion_address;
 	for (int t = 0; t < state->target_count; t++)
 		attach(&pipeline.targets[t].surface, &pipeline.layer_pitches[t],
 		       &targets->colors[state->locations[t]], view);
@@ -207,8 +207,8 @@ static void add_command(struct job *job, const struct command *command)
 	case COMMAND_OCCLUSION:
 		job->occlusion_address = command->body[0];
 		break;
-	case COMMAND_SHARE:
-		job_share(job, body);
+	case COMMAND_IMPLICIT_SYNC:
+		job_sync_implicitly(job, body);
 		break;
 	}
 }

@@ -160,7 +160,7 @@ void vkCmdWriteTimestamp(VkCommandBuffer buffer, VkPipelineStageFlagBits stage,
 	record_availability(buffer, pool, index);
 }
 
-/* The queue has ended the queries before this, so waiting would change nothing. */
+/* This queue's earlier queries have ended by then. It does not wait for another's. */
 void vkCmdCopyQueryPoolResults(VkCommandBuffer buffer, VkQueryPool pool,
 			       uint32_t first, uint32_t count, VkBuffer to,
 			       VkDeviceSize offset, VkDeviceSize stride,
@@ -180,13 +180,14 @@ void vkCmdCopyQueryPoolResults(VkCommandBuffer buffer, VkQueryPool pool,
 		},
 	};
 
-	record_failure(buffer, own_program(buffer->device, PROGRAM_COPY_QUERIES,
-					   &command.program));
+	record_failure(buffer,
+		       meta_program(buffer->device, PROGRAM_COPY_QUERIES,
+				    &command.program));
 	if (buffer->error || !count)
 		return;
 	command.grid[0] = howmany(count, command.program->interface.block[0]);
 	memcpy(command.parameters.push_constants, &constants,
 	       sizeof(constants));
-	record_share(buffer, to->memory, true);
+	record_implicit_sync(buffer, to->memory, true);
 	RECORD(buffer, COMMAND_DISPATCH, command);
 }

@@ -21,7 +21,7 @@ static void record_targets(VkCommandBuffer buffer)
 		if (index == VK_ATTACHMENT_UNUSED)
 			continue;
 		view = buffer->pass->attachments[index].view;
-		record_share(buffer, view->image->memory, true);
+		record_implicit_sync(buffer, view->image->memory, true);
 		if (s == SLOT_DEPTH_STENCIL) {
 			targets.depth = view->planes[PLANE_MAIN];
 			targets.stencil = view->planes[PLANE_STENCIL];
@@ -65,7 +65,7 @@ static void resolve_slot(VkCommandBuffer buffer, const struct slot *slot)
 	VkImageView to = pass->attachments[slot->resolve].view;
 	uint32_t views = buffer->bound.subpass->view_mask;
 
-	record_share(buffer, to->image->memory, true);
+	record_implicit_sync(buffer, to->image->memory, true);
 	for (uint32_t n = 0; n < (views ? MAX_VIEWS : pass->layers); n++) {
 		struct image_level target =
 			level_at_layer(to->planes[PLANE_MAIN], n);
@@ -174,7 +174,7 @@ static void clear_range(VkCommandBuffer buffer, VkImage image,
 	uint32_t levels = MIN(range->levelCount, image->levels - first);
 	uint32_t layers = MIN(range->layerCount, image->layers - layer);
 
-	record_share(buffer, image->memory, true);
+	record_implicit_sync(buffer, image->memory, true);
 	for (uint32_t level = first; level < first + levels; level++) {
 		struct image_level main_plane =
 			image_level(image, PLANE_MAIN, level, layer);

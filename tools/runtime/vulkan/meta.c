@@ -25,7 +25,7 @@ static const uint32_t resolve[] = {
 #define DRAWS(fragment) \
 	{ [SPIRV_VERTEX] = SHADER(cover), [SPIRV_FRAGMENT] = SHADER(fragment) }
 
-static const struct spirv_shader shaders[OWN_PROGRAMS][SPIRV_STAGES] = {
+static const struct spirv_shader shaders[META_PROGRAMS][SPIRV_STAGES] = {
 	[PROGRAM_BLIT_2D] = DRAWS(blit_2d),
 	[PROGRAM_BLIT_3D] = DRAWS(blit_3d),
 	[PROGRAM_RESOLVE] = DRAWS(resolve),
@@ -48,14 +48,14 @@ static const struct spirv_binding bindings[] = {
 	BUFFER(1),
 };
 
-VkResult own_program(VkDevice device, enum own_program which,
-		     const struct program **program)
+VkResult meta_program(VkDevice device, enum meta_program which,
+		      const struct program **program)
 {
-	struct own_programs *own = &device->own_programs;
+	struct meta_programs *meta = &device->meta_programs;
 	VkResult result = VK_SUCCESS;
 
-	pthread_mutex_lock(&own->lock);
-	if (!own->loaded[which].module) {
+	pthread_mutex_lock(&meta->lock);
+	if (!meta->loaded[which].module) {
 		struct spirv_pipeline source = {
 			.bindings = bindings,
 			.binding_count = COUNT_OF(bindings),
@@ -64,9 +64,9 @@ VkResult own_program(VkDevice device, enum own_program which,
 		memcpy(source.shaders, shaders[which], sizeof(source.shaders));
 		memset(source.targets + 1, SPIRV_NO_TARGET,
 		       sizeof(source.targets) - 1);
-		result = program_load(device, &source, &own->loaded[which]);
+		result = program_load(device, &source, &meta->loaded[which]);
 	}
-	pthread_mutex_unlock(&own->lock);
-	*program = &own->loaded[which];
+	pthread_mutex_unlock(&meta->lock);
+	*program = &meta->loaded[which];
 	return result;
 }
