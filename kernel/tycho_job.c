@@ -103,6 +103,7 @@ int tycho_job_submit(struct tycho_queue *queue,
 		     struct tycho_syncs *syncs, u64 client_id)
 {
 	struct tycho_ring_fence *done;
+	bool must_wait;
 	int ret;
 
 	done = kzalloc(sizeof(*done), GFP_KERNEL_ACCOUNT);
@@ -112,7 +113,12 @@ int tycho_job_submit(struct tycho_queue *queue,
 
 	done->syncs_charge = syncs->charge;
 	atomic64_set(&queue->queued_ns, ktime_get_ns());
-	if (!syncs->must_wait &&
+	/*
+	 * The ring keeps its own jobs in order. To wait for one would let it run empty,
+	 * and hand the chip to less urgent work in between.
+	 */
+	must_wait = tycho_syncs_drop_waits(syncs, queue->timeline->context);
+	if (!must_wait &&
 	    tycho_job_try_at_once(queue, entry, &done->base, syncs))
 		return 0;
 

@@ -96,13 +96,29 @@ int tycho_syncs_read(struct tycho_syncs *syncs, struct drm_file *file,
 			ret = tycho_sync_find_wait(sync, file, &args);
 		else
 			ret = -EINVAL;
-		if (sync->wait)
-			syncs->must_wait = true;
 	}
 
 	if (ret)
 		tycho_syncs_put(syncs);
 	return ret;
+}
+
+/* Forgets the waits for fences of one context. Returns whether any other is left. */
+bool tycho_syncs_drop_waits(struct tycho_syncs *syncs, u64 context)
+{
+	bool must_wait = false;
+
+	for (unsigned int i = 0; i < syncs->count; i++) {
+		struct tycho_sync *sync = &syncs->all[i];
+
+		if (sync->wait && sync->wait->context == context) {
+			dma_fence_put(sync->wait);
+			sync->wait = NULL;
+		}
+		if (sync->wait)
+			must_wait = true;
+	}
+	return must_wait;
 }
 
 /* DRM goes through all earlier ones for each, so many can take a while. */

@@ -27,7 +27,6 @@ struct tycho_sync {
  * struct tycho_syncs - what a job or a queued bind waits for and signals
  * @all: references to them
  * @count: how many
- * @must_wait: some fence has yet to signal
  * @client: who is charged for them
  * @charge: the bytes charged; the job that is published gives them back
  * @few: @all, when there is room here
@@ -35,7 +34,6 @@ struct tycho_sync {
 struct tycho_syncs {
 	struct tycho_sync *all;
 	unsigned int count;
-	bool must_wait;
 	struct tycho_client *client;
 	u64 charge;
 	struct tycho_sync few[2];
@@ -46,6 +44,7 @@ int tycho_syncs_read(struct tycho_syncs *syncs, struct drm_file *file,
 int tycho_syncs_hand_over_waits(struct tycho_syncs *syncs,
 				struct drm_sched_job *job);
 void tycho_syncs_publish(struct tycho_syncs *syncs, struct dma_fence *fence);
+bool tycho_syncs_drop_waits(struct tycho_syncs *syncs, u64 context);
 void tycho_syncs_put(struct tycho_syncs *syncs);
 
 #endif
