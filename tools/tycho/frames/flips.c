@@ -27,12 +27,10 @@ static const struct log_event *next_called(const struct log_event *event,
 static const struct log_event *commit_of(const struct log_event *flip,
 					 const struct log_event *from)
 {
-	const struct log_event *found = NULL;
-
 	for (; (from = next_called(from, flip, "tycho_commit")) < flip; from++)
 		if (log_number(from, "fb=") == log_number(flip, "fb="))
-			found = from;
-	return found;
+			return from;
+	return NULL;
 }
 
 /* A job that only binds memory has no end in the log, and does not count. */
@@ -78,28 +76,28 @@ bool flips_find(struct flips *flips, const struct trace_log *log,
 	for (const struct log_event *event = log->events;
 	     (event = next_called(event, end, "tycho_flip")) < end; event++) {
 		const struct log_event *commit = commit_of(event, from);
-		const struct log_event *first = from;
+		struct flip flip = { log_number(event, "ns=") };
 
-		from = commit ? commit + 1 : from;
+		if (commit) {
+			time_jobs(&flip, log, from, commit);
+			from = commit + 1;
+		}
 		if (log_number(event, "modeset=")) {
 			shown = NULL;
 			to_skip = warm_up;
 		}
+		/* A program may commit the same picture again, to move its cursor. */
 		if (!log_number(event, "fb=") ||
-		    (shown && !growth(shown, event, "fb=")))
+		    (shown && !growth(shown, event, "fb=") && !flip.has_jobs))
 			continue;
 		if (!shown || to_skip) {
 			to_skip--;
 			flips->skipped++;
 		} else {
-			struct flip *flip = &flips->list[flips->count++];
-
-			flip->ns = log_number(event, "ns=");
-			flip->interval_ns = growth(shown, event, "ns=");
-			flip->missed =
+			flip.interval_ns = growth(shown, event, "ns=");
+			flip.missed =
 				MAX(growth(shown, event, "vblank="), 1) - 1;
-			if (commit)
-				time_jobs(flip, log, first, commit);
+			flips->list[flips->count++] = flip;
 		}
 		shown = event;
 	}

@@ -8,7 +8,7 @@
 /* What the log must hold, up to a NULL. */
 extern const char *const flips_events[];
 
-/* A new framebuffer on the primary plane. Times are CPU time. */
+/* A new picture on the primary plane. Times are CPU time. */
 struct flip {
 	uint64_t ns;
 	/* Since the flip before. */
