@@ -34,6 +34,6 @@ endforeach
 install_subdir('cuda', install_dir: data_dir / 'examples')
 
 # Policies, task sets and experiments are source too.
-foreach directory : ['papers', 'policies', 'tasks']
+foreach directory : ['frames', 'papers', 'policies', 'tasks']
   install_subdir(directory, install_dir: data_dir / 'examples', exclude_files: 'compile_flags.txt')
 endforeach
