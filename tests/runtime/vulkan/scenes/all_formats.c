@@ -215,6 +215,11 @@ static void as_target(const struct format *format)
 	if (!has(FEATURE(COLOR_ATTACHMENT) | FEATURE(SAMPLED_IMAGE)))
 		return;
 	values = new_values(format);
+	/* Mesa 22's lavapipe draws negative values wrongly into these. */
+	for (size_t i = 0; format->number == NUMBER_SNORM &&
+			   format->bits == 10 && i < VECTORS_BYTES / 4;
+	     i++)
+		((float *)values.cpu)[i] = fabsf(((float *)values.cpu)[i]);
 	draw = USUAL(COVER(NULL), .formats = { format->format }, .size = TEXELS,
 		     .scissor = { { 0, 1 }, { TEXELS, TEXELS - 1 } },
 		     .set = SET(BIND_BUFFER(UNIFORM_BUFFER, values)));
@@ -248,6 +253,8 @@ static void as_cleared(const struct format *format)
 		return;
 	image = new_square(format->format, VK_IMAGE_USAGE_SAMPLED_BIT);
 	values = new_values(format);
+	if (type_of(format) == FLOATS)
+		*(float *)values.cpu = 0.625f;
 	barrier();
 	vkCmdClearColorImage(commands, image.handle, GENERAL, values.cpu, 1,
 			     &all);
