@@ -215,17 +215,18 @@ static void as_target(const struct format *format)
 	if (!has(FEATURE(COLOR_ATTACHMENT) | FEATURE(SAMPLED_IMAGE)))
 		return;
 	values = new_values(format);
-	/* Mesa 22's lavapipe draws negative values wrongly into these. */
-	for (size_t i = 0; format->number == NUMBER_SNORM &&
-			   format->bits == 10 && i < VECTORS_BYTES / 4;
-	     i++)
-		((float *)values.cpu)[i] = fabsf(((float *)values.cpu)[i]);
 	draw = USUAL(COVER(NULL), .formats = { format->format }, .size = TEXELS,
 		     .scissor = { { 0, 1 }, { TEXELS, TEXELS - 1 } },
 		     .set = SET(BIND_BUFFER(UNIFORM_BUFFER, values)));
 	memcpy(&draw->background, values.cpu, sizeof(draw->background));
 	if (type_of(format) == FLOATS)
 		draw->background.color.float32[3] = 1;
+	/* Mesa 22's lavapipe draws 1 as 0 in an alpha of two signed bits. */
+	if (format->number == NUMBER_SNORM && format->bits == 10) {
+		draw->background.color.float32[3] = 0;
+		for (size_t i = 3; i < VECTORS_BYTES / 4; i += 4)
+			values.words[i] = 0;
+	}
 	tolerance.error = write_error(format);
 	for (int blends = 0; blends <= has(FEATURE(COLOR_ATTACHMENT_BLEND));
 	     blends++) {
