@@ -13,6 +13,8 @@
 struct kms_surface {
 	struct VkSurfaceKHR_T base;
 	VkDisplayModeKHR mode;
+	/* Guards the rest: one thread may destroy an old swapchain as another presents. */
+	pthread_mutex_t lock;
 	/* While any swapchain is attached, we are the display's master. */
 	unsigned int chains;
 	int fd;
@@ -23,6 +25,16 @@ struct kms_surface {
 	struct swapchain_image *shown;
 	struct swapchain_image *pending;
 };
+
+/* The loader has every driver make a surface, whoever's the mode is. */
+static bool serves(VkSurfaceKHR base, VkPhysicalDevice gpu)
+{
+	for (uint32_t n = 0; gpu->display && n < gpu->display->mode_count; n++)
+		if (((struct kms_surface *)base)->mode ==
+		    &gpu->display->modes[n])
+			return true;
+	return false;
+}
 
 static VkResult measure(VkSurfaceKHR base, VkExtent2D *extent)
 {
@@ -102,9 +114,11 @@ static VkResult add_framebuffer(int fd, VkExtent2D size,
 static VkResult attach(VkSwapchainKHR chain)
 {
 	struct kms_surface *surface = (struct kms_surface *)chain->surface;
-	VkResult result = surface->chains++ ? VK_SUCCESS :
-					      take_display(surface);
+	VkResult result;
 
+	pthread_mutex_lock(&surface->lock);
+	result = surface->chains++ ? VK_SUCCESS : take_display(surface);
+	pthread_mutex_unlock(&surface->lock);
 	for (uint32_t n = 0; n < chain->image_count && !result; n++)
 		result = add_framebuffer(surface->fd, chain->extent,
 					 &chain->images[n]);
@@ -122,59 +136,74 @@ static void flipped(int fd, unsigned int sequence, unsigned int seconds,
 	surface->pending = NULL;
 }
 
-static VkResult await_release(VkSwapchainKHR chain, int64_t deadline)
+/* The lock stays held, so that no other thread takes the event from us. */
+static VkResult await_flip(struct kms_surface *surface, int64_t deadline)
 {
-	struct kms_surface *surface = (struct kms_surface *)chain->surface;
 	drmEventContext events = { .version = 2, .page_flip_handler = flipped };
-	VkResult result = await_input(surface->fd, deadline);
+	VkResult result = VK_SUCCESS;
 
-	if (!result && drmHandleEvent(surface->fd, &events))
-		return VK_ERROR_SURFACE_LOST_KHR;
+	while (surface->pending && !result) {
+		result = await_input(surface->fd, deadline);
+		if (!result && drmHandleEvent(surface->fd, &events))
+			result = VK_ERROR_SURFACE_LOST_KHR;
+	}
 	return result;
 }
 
-static VkResult await_flip(VkSwapchainKHR chain)
+static VkResult await_release(VkSwapchainKHR chain, int64_t deadline)
 {
 	struct kms_surface *surface = (struct kms_surface *)chain->surface;
-	VkResult result = VK_SUCCESS;
+	bool has_free = false;
+	VkResult result;
 
-	while (surface->pending && !result)
-		result = await_release(chain, INT64_MAX);
-	return result;
+	pthread_mutex_lock(&surface->lock);
+	result = await_flip(surface, deadline);
+	for (uint32_t n = 0; n < chain->image_count; n++)
+		has_free |= chain->images[n].owner == OWNER_NONE;
+	pthread_mutex_unlock(&surface->lock);
+	/* With no flip pending, only the deadline can come. */
+	return result || has_free ? result : await_input(surface->fd, deadline);
+}
+
+static void remove_framebuffer(struct kms_surface *surface,
+			       struct swapchain_image *image)
+{
+	if (surface->pending == image && await_flip(surface, INT64_MAX))
+		surface->pending = NULL;
+	if (surface->shown == image)
+		surface->shown = NULL;
+	if (image->buffer)
+		drmModeRmFB(surface->fd, image->buffer);
 }
 
 static void detach(VkSwapchainKHR chain)
 {
 	struct kms_surface *surface = (struct kms_surface *)chain->surface;
 
-	await_flip(chain);
-	surface->pending = NULL;
-	for (uint32_t n = 0; n < chain->image_count; n++) {
+	pthread_mutex_lock(&surface->lock);
+	/* Removing what is shown would turn off the display under the next flip. */
+	for (uint32_t n = 0; n < chain->image_count; n++)
 		if (surface->shown == &chain->images[n])
-			surface->shown = NULL;
-		if (chain->images[n].buffer)
-			drmModeRmFB(surface->fd, chain->images[n].buffer);
+			await_flip(surface, INT64_MAX);
+	for (uint32_t n = 0; n < chain->image_count; n++)
+		remove_framebuffer(surface, &chain->images[n]);
+	if (!--surface->chains) {
+		drmModeAtomicFree(surface->request);
+		surface->request = NULL;
+		if (surface->fd >= 0)
+			close(surface->fd);
 	}
-	if (--surface->chains)
-		return;
-	drmModeAtomicFree(surface->request);
-	surface->request = NULL;
-	if (surface->fd >= 0)
-		close(surface->fd);
+	pthread_mutex_unlock(&surface->lock);
 }
 
-static VkResult present(VkSwapchainKHR chain, struct swapchain_image *image,
-			int drawn)
+static VkResult flip(struct kms_surface *surface, struct swapchain_image *image,
+		     int drawn)
 {
-	struct kms_surface *surface = (struct kms_surface *)chain->surface;
 	drmModeAtomicReq *request = surface->request;
 	int common = drmModeAtomicGetCursor(request);
 	uint32_t plane = surface->mode->display->plane;
-	VkResult result = await_flip(chain);
 	int err;
 
-	if (result)
-		return result;
 	if (drmModeAtomicAddProperty(request, plane,
 				     surface->framebuffer_property,
 				     image->buffer) < 0 ||
@@ -196,13 +225,27 @@ static VkResult present(VkSwapchainKHR chain, struct swapchain_image *image,
 	return VK_SUCCESS;
 }
 
+static VkResult present(VkSwapchainKHR chain, struct swapchain_image *image,
+			int drawn)
+{
+	struct kms_surface *surface = (struct kms_surface *)chain->surface;
+	VkResult result;
+
+	pthread_mutex_lock(&surface->lock);
+	result = await_flip(surface, INT64_MAX) ?: flip(surface, image, drawn);
+	pthread_mutex_unlock(&surface->lock);
+	return result;
+}
+
 static void destroy(VkSurfaceKHR surface)
 {
+	pthread_mutex_destroy(&((struct kms_surface *)surface)->lock);
 	free(surface);
 }
 
 static const struct window_system kms = {
 	.memory_type = MEMORY_ON_CARD,
+	.serves = serves,
 	.measure = measure,
 	.attach = attach,
 	.detach = detach,
@@ -219,7 +262,8 @@ VkResult vkCreateDisplayPlaneSurfaceKHR(
 
 	if (!surface)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	surface->base.system = &kms;
+	surface->base = surface_of(&kms);
+	pthread_mutex_init(&surface->lock, NULL);
 	surface->mode = info->displayMode;
 	*made = &surface->base;
 	return VK_SUCCESS;

@@ -25,8 +25,13 @@ VkResult vkGetPhysicalDeviceSurfaceSupportKHR(VkPhysicalDevice gpu,
 					      VkSurfaceKHR surface,
 					      VkBool32 *is_supported)
 {
-	VkResult result = surface_check(surface);
+	VkResult result;
 
+	*is_supported = VK_FALSE;
+	if (surface->loader.platform != OWN_PLATFORM ||
+	    (surface->system->serves && !surface->system->serves(surface, gpu)))
+		return VK_SUCCESS;
+	result = surface_check(surface);
 	*is_supported = !result;
 	return result == VK_ERROR_INITIALIZATION_FAILED ? VK_SUCCESS : result;
 }

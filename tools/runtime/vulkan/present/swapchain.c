@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "runtime/vulkan/present/swapchain.h"
 
+#include <libsync.h>
 #include <unistd.h>
 
 #include "runtime/vulkan/queue.h"
@@ -147,25 +148,56 @@ VkResult vkAcquireNextImageKHR(VkDevice device, VkSwapchainKHR chain,
 	return result == VK_TIMEOUT && !timeout_ns ? VK_NOT_READY : result;
 }
 
-/* Gives a sync file for the semaphores, and for all that is in the queue. */
+/*
+ * Gives a sync file for the queue's jobs. Not while it has a backlog, though: that may
+ * wait for something which the program does only after presenting.
+ */
+static VkResult fence_queue(VkQueue queue, uint32_t syncobj, int *drawn)
+{
+	static const VkSubmitInfo nothing;
+	int fd = queue->device->fd;
+	VkResult result = VK_SUCCESS;
+	bool has_backlog;
+
+	pthread_mutex_lock(&queue->lock);
+	has_backlog = !STAILQ_EMPTY(&queue->backlog);
+	pthread_mutex_unlock(&queue->lock);
+	if (!has_backlog)
+		result = queue_submit(queue, &nothing, syncobj);
+	else if (drmSyncobjSignal(fd, &syncobj, 1))
+		result = VK_ERROR_OUT_OF_HOST_MEMORY;
+	if (!result && drmSyncobjExportSyncFile(fd, syncobj, drawn))
+		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	return result;
+}
+
+static VkResult add_semaphore(VkDevice device, VkSemaphore semaphore,
+			      int *drawn)
+{
+	uint32_t taken;
+	int file = -1;
+	VkResult result = payload_take(device, &semaphore->payload, &taken);
+
+	if (result)
+		return result;
+	if (drmSyncobjExportSyncFile(device->fd, taken, &file) ||
+	    sync_accumulate("drawn", drawn, file))
+		result = VK_ERROR_OUT_OF_HOST_MEMORY;
+	if (file >= 0)
+		close(file);
+	drmSyncobjDestroy(device->fd, taken);
+	return result;
+}
+
 static VkResult fence_drawing(VkQueue queue, const VkPresentInfoKHR *info,
 			      int *drawn)
 {
-	const VkSubmitInfo waits = {
-		.waitSemaphoreCount = info->waitSemaphoreCount,
-		.pWaitSemaphores = info->pWaitSemaphores,
-	};
-	uint32_t syncobj = info->pSwapchains[0]->syncobj;
-	VkDevice device = queue->device;
-	uint64_t point = 0;
-	VkResult result;
+	VkResult result =
+		fence_queue(queue, info->pSwapchains[0]->syncobj, drawn);
 
-	drmSyncobjReset(device->fd, &syncobj, 1);
-	result = queue_submit(queue, &waits, syncobj);
-	if (!result &&
-	    (await_submission(device, &syncobj, &point, 1, INT64_MAX) ||
-	     drmSyncobjExportSyncFile(device->fd, syncobj, drawn)))
-		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	for (uint32_t n = 0; n < info->waitSemaphoreCount && !result; n++)
+		result = add_semaphore(queue->device, info->pWaitSemaphores[n],
+				       drawn);
 	return result;
 }
 

@@ -5,6 +5,8 @@
 
 #include "runtime/vulkan/image.h"
 
+/* In VkIcdSurfaceBase, a value that is none of the loader's. */
+#define OWN_PLATFORM 0x7479
 #define MIN_SWAPCHAIN_IMAGES 2
 #define MAX_SWAPCHAIN_IMAGES 8
 
@@ -30,7 +32,7 @@ struct VkSwapchainKHR_T {
 	VkPresentModeKHR mode;
 	/* For the window system's use. */
 	void *own;
-	/* Signalled when the image that was presented last has been drawn. */
+	/* For the fence of the queue that presents. */
 	uint32_t syncobj;
 	uint32_t image_count;
 	struct swapchain_image images[MAX_SWAPCHAIN_IMAGES];
@@ -46,6 +48,8 @@ struct window_system {
 	 * VK_ERROR_INITIALIZATION_FAILED unless the surface is lost.
 	 */
 	VkResult (*check)(VkSurfaceKHR surface);
+	/* If not NULL, whether the surface is on that GPU's monitor. */
+	bool (*serves)(VkSurfaceKHR surface, VkPhysicalDevice gpu);
 	/* The size that images must have, or UINT32_MAX for any. */
 	VkResult (*measure)(VkSurfaceKHR surface, VkExtent2D *extent);
 	/* The images exist from before attach() until after detach(), which always follows. */
@@ -64,10 +68,18 @@ struct window_system {
 
 /* Each window system's surface starts with this. */
 struct VkSurfaceKHR_T {
+	/* The loader passes a surface of its own for a window system that we lack. */
+	VkIcdSurfaceBase loader;
 	const struct window_system *system;
 	/* The swapchain that has not been retired, if any. */
 	VkSwapchainKHR chain;
 };
+
+static inline struct VkSurfaceKHR_T
+surface_of(const struct window_system *system)
+{
+	return (struct VkSurfaceKHR_T){ { OWN_PLATFORM }, system };
+}
 
 static inline VkResult surface_check(VkSurfaceKHR surface)
 {

@@ -195,7 +195,7 @@ VkResult vkCreateWaylandSurfaceKHR(VkInstance instance,
 
 	if (!surface)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	surface->base.system = &wayland;
+	surface->base = surface_of(&wayland);
 	surface->window = info->surface;
 	result = compositor_open(&surface->compositor, info->display);
 	if (result)

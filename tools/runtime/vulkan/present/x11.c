@@ -273,7 +273,7 @@ static VkResult create_surface(xcb_connection_t *server, xcb_window_t window,
 
 	if (!surface)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	*surface = (struct x11_surface){ { &x11 }, server, window };
+	*surface = (struct x11_surface){ surface_of(&x11), server, window };
 	*made = &surface->base;
 	return VK_SUCCESS;
 }
