@@ -9,7 +9,7 @@ set -eu
 
 all_parts='stress kernel kunit ioctls nonsense reload policies igt asan tsan fuzz'
 all_parts="$all_parts pci vfio iommu newest newest-vfio samples opencl piglit"
-all_parts="$all_parts vulkan glmark2 glsl frames install"
+all_parts="$all_parts vulkan glmark2 glsl weston frames install"
 guest_tests=${TESTS:-guest kernel-}
 carrier=ivshmem
 
@@ -106,6 +106,7 @@ part_vulkan() { run_tests deep-vulkan; }
 part_glmark2() { run_tests deep-glmark2; }
 part_glsl() { run_tests deep-glsl; }
 part_frames() { run_tests deep-frames; }
+part_weston() { run_tests deep-weston; }
 part_install() { run_tests deep-install; }
 
 # Debian 12 packages only IGT's tools. An ivshmem device has no reset to test.

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 if not has_vulkan
-  foreach suite : ['', 'deep-vulkan', 'deep-glmark2', 'deep-glsl']
+  foreach suite : ['', 'deep-vulkan', 'deep-glmark2', 'deep-glsl', 'deep-weston']
     test('vulkan-absent' + (suite == '' ? '' : '-' + suite), files('absent.sh'), protocol: 'tap', suite: suite)
   endforeach
   subdir_done()
@@ -61,3 +61,4 @@ glmark2_size = shared_module(
 test('glmark2', files('../../deep/glmark2.sh'), args: glmark2_size.full_path(), protocol: 'tap', suite: 'deep-glmark2', timeout: 3600)
 # It limits each process's time itself.
 test('glsl', files('../../deep/glsl.py'), protocol: 'tap', suite: 'deep-glsl', timeout: 0)
+subdir('present')
