@@ -173,9 +173,14 @@ static bool is_the_guests(const char *path)
 	       (is_within(path, "/dev") && !is_within(path, "/dev/shm"));
 }
 
+/*
+ * Only mmap() goes through the cache. With cached writes, opening a file that is being
+ * written takes the host's older size for it, and turns what came after into zeros.
+ */
 static void mount_directory(const char *path)
 {
-	mount_at(path, EXPORT_DIRECTORY, "9p", 0, OPTIONS_9P "cache=mmap");
+	mount_at(path, EXPORT_DIRECTORY, "9p", 0,
+		 OPTIONS_9P "cache=mmap,directio");
 }
 
 /* An installation in the host's /dev/shm would be hidden by the guest's. */
@@ -228,7 +233,8 @@ static void overlay_in_memory(const char *directory)
 
 /*
  * With its own thread for GL calls, which is Zink's default, Mesa 22 draws nothing from
- * client memory in OpenGL ES 2.0. The variable that turns it off has Mesa print a warning.
+ * client memory in OpenGL ES 2.0, and on GBM swaps buffers before they are drawn. The
+ * variable that turns it off has Mesa print a warning.
  */
 static void configure_mesa(void)
 {
