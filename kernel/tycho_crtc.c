@@ -47,6 +47,10 @@ static int tycho_crtc_atomic_check(struct drm_crtc *crtc,
 		return 0;
 	if (to_tycho_display(crtc->dev)->closed)
 		return drm_dev_is_unplugged(crtc->dev) ? -ENODEV : -EBUSY;
+	/* Removing a framebuffer may not fail, so only a new mode is refused. */
+	if (new->active && drm_atomic_crtc_needs_modeset(new) &&
+	    tycho_device_is_gone(to_tycho_device(crtc->dev)))
+		return -ENODEV;
 
 	/* So the display goes off when its master exits, and the device can sleep. */
 	return drm_atomic_helper_check_crtc_primary_plane(new);

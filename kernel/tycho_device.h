@@ -304,7 +304,7 @@ struct tycho_device {
 	struct tycho_paging paging;
 	/** @display: its display; constant */
 	struct tycho_display *display;
-	/** @scans_out: that is on; see &tycho_display.lock. It may be read unlocked. */
+	/** @scans_out: the display is on; see &tycho_display.lock. It may be read unlocked. */
 	bool scans_out;
 	/** @users: each &struct tycho_user, by user ID */
 	struct xarray users;

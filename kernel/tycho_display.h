@@ -48,6 +48,8 @@ struct tycho_display {
 	bool closed;
 	/** @saved: what to show again afterwards, or NULL */
 	struct drm_atomic_commit *saved;
+	/** @saved_fb: the primary plane's there, if a file had it then; or NULL */
+	struct drm_framebuffer *saved_fb;
 	/** @event: for the pending flip; guarded by &drm_device.event_lock */
 	struct drm_pending_vblank_event *event;
 	/** @flip_vblank: the number in the last event sent; under the same lock */

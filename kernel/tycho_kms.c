@@ -5,7 +5,7 @@
  *
  * The display engine shares only the interrupt with the rest of the GPU. A flip
  * needs no slot and no firmware, so it waits for nothing but its own fences, and goes
- * on through a reset.
+ * on through a reset. Only a buffer that may not be pinned on the card is moved first.
  *
  * A commit's tail sleeps until the engine has latched its state, and unpins the old
  * buffers, before it reports that the hardware is done. So the next commit finds
@@ -164,6 +164,7 @@ static void tycho_kms_forget(struct tycho_display *display)
 	if (display->saved)
 		drm_atomic_commit_put(display->saved);
 	display->saved = NULL;
+	display->saved_fb = NULL;
 }
 
 static int tycho_kms_close(struct tycho_display *display,
@@ -171,6 +172,7 @@ static int tycho_kms_close(struct tycho_display *display,
 {
 	struct drm_device *drm = &display->tdev->drm;
 	struct drm_crtc_commit *last = display->crtc.state->commit;
+	struct drm_framebuffer *fb = display->crtc.primary->state->fb;
 	struct drm_atomic_commit *saved;
 	int ret;
 
@@ -188,6 +190,7 @@ static int tycho_kms_close(struct tycho_display *display,
 		return ret;
 	}
 	display->saved = saved;
+	display->saved_fb = fb && !list_empty(&fb->filp_head) ? fb : NULL;
 	display->closed = true;
 	return 0;
 }
@@ -222,6 +225,9 @@ void tycho_kms_resume(struct tycho_device *tdev)
 
 	DRM_MODESET_LOCK_ALL_BEGIN(drm, ctx, 0, ret);
 	display->closed = false;
+	/* A framebuffer that has been removed meanwhile must not come back. */
+	if (display->saved_fb && list_empty(&display->saved_fb->filp_head))
+		tycho_kms_forget(display);
 	if (display->saved)
 		ret = drm_atomic_helper_commit_duplicated_state(display->saved,
 								&ctx);

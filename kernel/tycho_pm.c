@@ -13,7 +13,8 @@
  *
  * A saved job's fence cannot signal, and another driver may wait for it while it
  * suspends. So for system sleep this happens in the late phase, after theirs.
- * Waiting for the jobs to end would let any client keep the system awake.
+ * Waiting for the jobs to end would let any client keep the system awake. Only the
+ * fences of a flip that the display's master has queued are waited for.
  *
  * Each job keeps the device awake from its submission, as does a display that is on.
  * After ``power/autosuspend_delay_ms`` with neither, 10 s by default, it is suspended,

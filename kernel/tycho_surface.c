@@ -118,7 +118,8 @@ static int tycho_surface_pin_bo(struct tycho_bo *bo, bool may_use_card)
 	int ret = 0;
 
 	tycho_client_touch(bo->owner);
-	if (bo->lost)
+	/* Blanking the screen pins the buffer that is on it once more. */
+	if (bo->lost && !bo->base.pin_count)
 		return -EIO;
 	if (may_use_card && !bo->base.resource)
 		ret = tycho_place(bo, false);

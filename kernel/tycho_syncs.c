@@ -103,7 +103,10 @@ int tycho_syncs_read(struct tycho_syncs *syncs, struct drm_file *file,
 	return ret;
 }
 
-/* Forgets the waits for fences of one context. Returns whether any other is left. */
+/*
+ * Forgets the waits for fences of one context, though not for timeline points or merged
+ * fences that hold them. Returns whether any other is left.
+ */
 bool tycho_syncs_drop_waits(struct tycho_syncs *syncs, u64 context)
 {
 	bool must_wait = false;

@@ -10,7 +10,6 @@
 #include "compiler/builder/cache.h"
 #include "compiler/opencl/program.h"
 #include "compiler/translator.h"
-#include "lib/datadir.h"
 #include "lib/json_writer.h"
 
 #define MAX_REGISTERS 255
@@ -147,15 +146,12 @@ static void put_version(FILE *key, const char *path)
 
 static void put_tools(FILE *key, const struct frontend_job *source)
 {
-	char *header = datadir_path("devlib/tycho_opencl.h");
 	struct words libraries = frontend_libraries(source);
 
 	fprintf(key, "%s\n", frontend_clang());
 	put_version(key, "/proc/self/exe");
-	put_version(key, header);
 	for (size_t n = 0; n < libraries.count; n++)
 		put_version(key, libraries.at[n]);
-	free(header);
 }
 
 /*

@@ -87,12 +87,6 @@ static void set_environment(char **inherited)
 	/* The host's window systems are out of reach. */
 	unsetenv("DISPLAY");
 	unsetenv("WAYLAND_DISPLAY");
-	/*
-	 * On GBM, Mesa 22.3 swaps buffers before its GL thread has drawn, which leaves
-	 * Weston black. The second keeps it from announcing the first.
-	 */
-	setenv("mesa_glthread", "false", 0);
-	setenv("MESA_DEBUG", "silent", 0);
 	setenv("TYCHO_VM", VM_DIRECTORY, 1);
 }
 

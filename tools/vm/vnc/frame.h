@@ -12,7 +12,7 @@
 #include "tycho_hw_display.h"
 
 struct vnc_frame {
-	/* Whose end is the server's. */
+	/* The server exits with this process. */
 	pid_t owner;
 	/* Odd while the rest is being changed. */
 	uint32_t sequence;

@@ -10,6 +10,9 @@
 #include "runtime/vulkan/present/display.h"
 #include "runtime/vulkan/present/swapchain.h"
 
+#define RESET_POLL_US 10000
+#define RESET_TRIES 3000
+
 struct kms_surface {
 	struct VkSurfaceKHR_T base;
 	VkDisplayModeKHR mode;
@@ -196,6 +199,23 @@ static void detach(VkSwapchainKHR chain)
 	pthread_mutex_unlock(&surface->lock);
 }
 
+/* No flip of ours is pending, so EBUSY means that the card is being reset. */
+static int commit(struct kms_surface *surface)
+{
+	const uint32_t flags = DRM_MODE_ATOMIC_NONBLOCK |
+			       DRM_MODE_ATOMIC_ALLOW_MODESET |
+			       DRM_MODE_PAGE_FLIP_EVENT;
+
+	for (int tries = RESET_TRIES;; tries--) {
+		int err = drmModeAtomicCommit(surface->fd, surface->request,
+					      flags, surface);
+
+		if (err != -EBUSY || !tries)
+			return err;
+		usleep(RESET_POLL_US);
+	}
+}
+
 static VkResult flip(struct kms_surface *surface, struct swapchain_image *image,
 		     int drawn)
 {
@@ -211,12 +231,7 @@ static VkResult flip(struct kms_surface *surface, struct swapchain_image *image,
 				     drawn) < 0)
 		err = -ENOMEM;
 	else
-		err = drmModeAtomicCommit(
-			surface->fd, request,
-			DRM_MODE_ATOMIC_NONBLOCK |
-				DRM_MODE_ATOMIC_ALLOW_MODESET |
-				DRM_MODE_PAGE_FLIP_EVENT,
-			surface);
+		err = commit(surface);
 	drmModeAtomicSetCursor(request, common);
 	if (err)
 		return explain(VK_ERROR_SURFACE_LOST_KHR, "cannot flip: %s",
