@@ -86,8 +86,8 @@ static inline __u32 tycho_surface_check(const struct tycho_surface *surface,
 {
 	__u32 bytes = tycho_pixel_bytes(surface->format);
 
-	if (surface->format - 1 >= TYCHO_PIXEL_R32F &&
-	    !tycho_format_is_drawable(surface->format))
+	if (!bytes || (surface->format - 1 >= TYCHO_PIXEL_R32F &&
+		       !tycho_format_is_drawable(surface->format)))
 		return TYCHO_STATE_FORMAT;
 	if (surface->address % bytes)
 		return TYCHO_STATE_ADDRESS;
