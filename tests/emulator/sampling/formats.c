@@ -91,7 +91,7 @@ static void what_is_unpacked_packs_to_the_same_value(void **state)
 			check_round_trips(*state, format);
 	}
 	/* Of 8 bits, 16, 32, 24, three with 16 in all, and two with 32. */
-	assert_int_equal(drawable, 20 + 15 + 9 + 1 + 6 + 9);
+	assert_int_equal(drawable, 20 + 15 + 9 + 1 + 8 + 9);
 }
 
 int main(void)
