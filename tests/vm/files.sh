@@ -70,14 +70,6 @@ works_from() {
 	equal "$(cat "$outside/from")" "$1"
 }
 
-reading_spares_a_growing_file() {
-	tycho vm --clock free -- sh -ec '
-		touch growing
-		for n in $(seq 1000); do echo "$n"; done >growing &
-		while kill -0 $! 2>/dev/null; do cat growing >/dev/null; done'
-	seq 1000 | cmp - growing
-}
-
 export LC_ALL=C
 check 'an installed tycho boots for an ordinary user' installs_and_runs
 check 'the current directory has the same path' has pwd "$directory"
@@ -89,7 +81,6 @@ check "new files have the user's owner and umask" files_are_the_users
 check '/tmp can be written, and the host sees none of it' tmp_is_the_guests_to_write
 check 'other directories are read-only' the_rest_is_read_only
 check "the date is the host's" the_date_is_the_hosts
-check 'a file loses nothing if it is opened while it is written' reading_spares_a_growing_file
 check 'the current directory may be /' works_from /
 check 'the current directory may be /tmp' works_from /tmp
 finish

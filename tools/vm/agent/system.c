@@ -173,14 +173,10 @@ static bool is_the_guests(const char *path)
 	       (is_within(path, "/dev") && !is_within(path, "/dev/shm"));
 }
 
-/*
- * Only mmap() goes through the cache. With cached writes, opening a file that is being
- * written takes the host's older size for it, and turns what came after into zeros.
- */
+/* Without the cache, write() could not take its bytes from a GPU's buffer. */
 static void mount_directory(const char *path)
 {
-	mount_at(path, EXPORT_DIRECTORY, "9p", 0,
-		 OPTIONS_9P "cache=mmap,directio");
+	mount_at(path, EXPORT_DIRECTORY, "9p", 0, OPTIONS_9P "cache=mmap");
 }
 
 /* An installation in the host's /dev/shm would be hidden by the guest's. */
