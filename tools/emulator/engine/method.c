@@ -17,6 +17,7 @@
 /* For the incoming blocks to start, and for the firmware to come back after a wait. */
 #define LAUNCH_CYCLES 200
 #define WAKE_UP_CYCLES 1200
+#define QUEUE_MARGIN 2
 
 struct plan {
 	uint64_t wait, end;
@@ -70,6 +71,10 @@ static void judge(const struct victims *victims,
 	plan.loss = sums->loss + sums->share * (double)plan.end +
 		    sums->saved_share * (double)restore / 2;
 	plan.end += LAUNCH_CYCLES + (plan.wait ? WAKE_UP_CYCLES : 0);
+	/* Traffic that is still queued can hold up the first instruction too, for longer. */
+	plan.end += QUEUE_MARGIN *
+		    (victims->quiet_cycles -
+		     MIN(victims->quiet_cycles, chip->latency.memory));
 	plan.is_in_time = plan.end <= cycles_left;
 	if (is_better(&plan, best))
 		*best = plan;
