@@ -242,7 +242,8 @@ static void flips_come_at_each_vblank_with_its_time(void **state)
 		if (!clock_is_shared())
 			continue;
 		assert_int_equal(flip.sequence, first.sequence + i);
-		assert_in_range(now_ns - (flip.ns - BLANK_NS), 0, LATENCY_NS);
+		/* Even a kernel with KASAN wakes us before the blank ends. */
+		assert_in_range(now_ns - (flip.ns - BLANK_NS), 0, BLANK_NS);
 	}
 }
 

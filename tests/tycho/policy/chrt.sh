@@ -82,7 +82,7 @@ sms_are_kept_to_and_settings_nest() {
 
 # given_way METHOD ITS-OWN: whether any block was saved, and any restarted.
 given_way() {
-	tycho chrt --method "$1" -- tycho latency -q -l 3 --load-committed 0 --method "$2" --json=- |
+	tycho chrt --method "$1" -- tycho latency -q -l 20 --load-committed 0 --method "$2" --json=- |
 		jq -c '[.saved_blocks.max > 0, .restarted_blocks.max > 0]'
 }
 
