@@ -210,7 +210,9 @@ static VkResult read_batch(VkDevice device, const VkSubmitInfo *info,
 	return VK_SUCCESS;
 }
 
-VkResult queue_submit(VkQueue queue, const VkSubmitInfo *info, uint32_t syncobj)
+/* The batch also signals the syncobj, unless that is 0. */
+static VkResult queue_submit(VkQueue queue, const VkSubmitInfo *info,
+			     uint32_t syncobj)
 {
 	size_t room = info->waitSemaphoreCount + info->signalSemaphoreCount + 1;
 	struct batch *batch =
@@ -248,15 +250,31 @@ free:
 	return result;
 }
 
+bool queue_has_backlog(VkQueue queue)
+{
+	bool has_backlog;
+
+	pthread_mutex_lock(&queue->lock);
+	has_backlog = !STAILQ_EMPTY(&queue->backlog);
+	pthread_mutex_unlock(&queue->lock);
+	return has_backlog;
+}
+
+VkResult queue_signal(VkQueue queue, uint32_t syncobj)
+{
+	static const VkSubmitInfo nothing;
+
+	return queue_submit(queue, &nothing, syncobj);
+}
+
 VkResult vkQueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos,
 		       VkFence fence)
 {
-	static const VkSubmitInfo nothing;
 	uint32_t syncobj = fence ? syncobj_of(&fence->payload) : 0;
 	VkResult result = VK_SUCCESS;
 
 	if (!count && fence)
-		return queue_submit(queue, &nothing, syncobj);
+		return queue_signal(queue, syncobj);
 	/* Batches of a lost device still go through, for their signals. */
 	for (uint32_t n = 0; n < count; n++)
 		result = queue_submit(queue, &infos[n],

@@ -33,8 +33,8 @@ VkResult queue_create(VkDevice device, const VkDeviceQueueCreateInfo *info,
 /* Ends its thread. */
 void queue_stop(VkQueue queue);
 
-/* As vkQueueSubmit() for one batch, which also signals the syncobj unless that is 0. */
-VkResult queue_submit(VkQueue queue, const VkSubmitInfo *info,
-		      uint32_t syncobj);
+bool queue_has_backlog(VkQueue queue);
+/* Submits a batch that only signals a binary syncobj. */
+VkResult queue_signal(VkQueue queue, uint32_t syncobj);
 
 #endif

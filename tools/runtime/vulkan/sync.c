@@ -2,17 +2,15 @@
 #include "runtime/vulkan/sync.h"
 
 #include <errno.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "lib/clock.h"
 
 int64_t deadline_after(uint64_t timeout_ns)
 {
-	struct timespec now;
 	int64_t deadline;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	if (__builtin_add_overflow(now.tv_sec * NS_PER_S + now.tv_nsec,
-				   timeout_ns, &deadline))
+	if (__builtin_add_overflow(monotonic_ns(), timeout_ns, &deadline))
 		return INT64_MAX;
 	return deadline;
 }

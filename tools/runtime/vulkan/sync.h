@@ -5,8 +5,6 @@
 
 #include "runtime/vulkan/device.h"
 
-#define NS_PER_S 1000000000LL
-
 /* How often a thread that waits for a signal looks whether the device has been lost. */
 #define LOSS_CHECK_NS 100000000
 

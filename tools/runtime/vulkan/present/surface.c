@@ -3,9 +3,10 @@
 #include <errno.h>
 #include <poll.h>
 
+#include "lib/clock.h"
 #include "runtime/vulkan/present/swapchain.h"
-#include "runtime/vulkan/sync.h"
 
+#define NS_PER_S 1000000000LL
 #define SRGB VK_COLOR_SPACE_SRGB_NONLINEAR_KHR
 
 static const VkSurfaceFormatKHR surface_formats[] = {
@@ -97,7 +98,7 @@ VkResult await_input(int fd, int64_t deadline)
 	int ready;
 
 	do {
-		int64_t left_ns = MAX(deadline - deadline_after(0), 0);
+		int64_t left_ns = MAX(deadline - (int64_t)monotonic_ns(), 0);
 		const struct timespec left = { left_ns / NS_PER_S,
 					       left_ns % NS_PER_S };
 

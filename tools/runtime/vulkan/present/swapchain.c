@@ -154,16 +154,11 @@ VkResult vkAcquireNextImageKHR(VkDevice device, VkSwapchainKHR chain,
  */
 static VkResult fence_queue(VkQueue queue, uint32_t syncobj, int *drawn)
 {
-	static const VkSubmitInfo nothing;
 	int fd = queue->device->fd;
 	VkResult result = VK_SUCCESS;
-	bool has_backlog;
 
-	pthread_mutex_lock(&queue->lock);
-	has_backlog = !STAILQ_EMPTY(&queue->backlog);
-	pthread_mutex_unlock(&queue->lock);
-	if (!has_backlog)
-		result = queue_submit(queue, &nothing, syncobj);
+	if (!queue_has_backlog(queue))
+		result = queue_signal(queue, syncobj);
 	else if (drmSyncobjSignal(fd, &syncobj, 1))
 		result = VK_ERROR_OUT_OF_HOST_MEMORY;
 	if (!result && drmSyncobjExportSyncFile(fd, syncobj, drawn))
